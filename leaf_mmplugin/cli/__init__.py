@@ -1,0 +1,1 @@
+"""The `leafseg` command. Each module is one subcommand: parse, call apis, print."""

@@ -1,0 +1,59 @@
+"""Masks whose pixels are class ids or leaf numbers."""
+
+import zlib
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from leaf_mmplugin.errors import InputError
+from leaf_mmplugin.formats.output import atomic_file
+
+__all__ = ["IGNORE", "PALETTE", "read_mask", "read_objects", "write_mask", "write_objects"]
+
+IGNORE = 255
+
+
+def _voc_palette() -> np.ndarray:
+    """VOC deals an id's bits out to red, green and blue in turn, from the top bit down."""
+    ids = np.arange(256)[:, None]
+    colours = sum(((ids >> (3 * step + np.arange(3))) & 1) << (7 - step) for step in range(3))
+    return np.asarray(colours, np.uint8)
+
+
+PALETTE = _voc_palette()
+
+
+def read_mask(path: Path) -> np.ndarray:
+    """Class ids as uint8, from a palette or grey PNG, or an RGB one in VOC's colours."""
+    with Image.open(path) as image:
+        if image.mode in ("P", "L"):
+            return np.asarray(image)
+        raise InputError(f"{path}: not a mask of class ids. Run `leafseg convert` on it.")
+
+
+def read_objects(path: Path) -> np.ndarray:
+    """Leaf numbers as uint8 or uint16, 0 where there is no leaf."""
+    with Image.open(path) as image:
+        return np.asarray(image)
+
+
+def write_mask(path: Path, mask: np.ndarray) -> None:
+    """A palette PNG in VOC's colours."""
+    image = Image.fromarray(mask.astype(np.uint8, copy=False))
+    image.putpalette(PALETTE.tobytes())
+    _write_png(path, image)
+
+
+def write_objects(path: Path, objects: np.ndarray) -> None:
+    """A palette PNG, or a 16-bit one where the numbers would reach VOC's "ignore"."""
+    if objects.max() < IGNORE:
+        write_mask(path, objects)
+    else:
+        _write_png(path, Image.fromarray(objects.astype(np.uint16, copy=False)))
+
+
+def _write_png(path: Path, image: Image.Image) -> None:
+    with atomic_file(path) as draft:
+        # A mask is long runs of one value: run-length coding is both quick and small.
+        image.save(draft, "PNG", compress_level=1, compress_type=zlib.Z_RLE)

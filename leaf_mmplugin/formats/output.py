@@ -1,0 +1,67 @@
+"""Writing that never leaves half a file, and never replaces a result unasked."""
+
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from leaf_mmplugin.errors import UsageError
+
+__all__ = ["atomic_file", "atomic_folder", "check_output_folder"]
+
+
+def _hidden_sibling(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex[:12]}.part{path.suffix}")
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[Path]:
+    """Yields a path to write to, with the same suffix, which becomes `path` on success."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _hidden_sibling(path)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yields an empty folder, which takes the place of `path` on success."""
+    path = path.resolve()
+    draft, earlier = _hidden_sibling(path), _hidden_sibling(path)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if path.exists():
+            path.rename(earlier)
+        draft.rename(path)
+        shutil.rmtree(earlier, ignore_errors=True)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def check_output_folder(
+    out: Path, *, marker: str, overwrite: bool, inputs: Iterable[Path] = ()
+) -> None:
+    """Refuse `out` unless it is new, empty, or an earlier result that the user wants replaced.
+
+    `marker` is a file that every result of this kind holds.
+    """
+    for source in inputs:
+        if source.resolve().is_relative_to(out.resolve()):
+            raise UsageError(f"{out}: holds the input {source}. Choose another --out.")
+    if not out.exists():
+        return
+    if not out.is_dir():
+        raise UsageError(f"{out}: is a file. Give --out a folder.")
+    if not any(out.iterdir()):
+        return
+    if not (out / marker).exists():
+        raise UsageError(f"{out}: holds other files. Give --out a new or empty folder.")
+    if not overwrite:
+        raise UsageError(
+            f"{out}: holds an earlier result. Choose another --out or add --overwrite."
+        )

@@ -1,0 +1,1 @@
+"""Detect, crop, segment and paste, on plain arrays."""

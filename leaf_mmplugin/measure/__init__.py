@@ -1,0 +1,1 @@
+"""Numbers from masks: the leaves in them, their traits and their scores."""

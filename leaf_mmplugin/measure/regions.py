@@ -1,0 +1,34 @@
+"""Which pixels make one leaf, and where each leaf lies."""
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+from leaf_mmplugin.formats.masks import IGNORE
+
+__all__ = ["Box", "leaf_boxes", "number_leaves"]
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom in pixels; right and bottom lie just outside."""
+
+_SPECK_SHARE_OF_LARGEST = 0.005
+
+
+def number_leaves(mask: np.ndarray) -> np.ndarray:
+    """Number the connected regions of all non-background classes from 1, without the specks."""
+    plant = ((mask != 0) & (mask != IGNORE)).view(np.uint8)
+    count, regions, stats, _ = cv2.connectedComponentsWithStats(plant, connectivity=8)
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    kept = areas >= _SPECK_SHARE_OF_LARGEST * areas.max(initial=0)
+    numbers = np.zeros(count, np.min_scalar_type(kept.sum()))
+    numbers[1:][kept] = np.arange(1, kept.sum() + 1)
+    return numbers[regions]
+
+
+def leaf_boxes(objects: np.ndarray) -> dict[int, Box]:
+    """The tight box of each leaf number that occurs."""
+    return {
+        number: (found[1].start, found[0].start, found[1].stop, found[0].stop)
+        for number, found in enumerate(ndimage.find_objects(objects), start=1)
+        if found is not None
+    }

@@ -1,0 +1,37 @@
+"""Work on all cores. Threads suffice: decoders, OpenCV and the runtimes release the GIL."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+__all__ = ["core_count", "map_in_threads"]
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+
+def core_count() -> int:
+    """The cores that this process may use, which on a cluster is fewer than the node has."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def map_in_threads(
+    work: Callable[[Item], Output], items: Iterable[Item], workers: int | None = None
+) -> Iterator[Output]:
+    """Like `map`, in order, with few items in flight so that memory does not grow with them."""
+    workers = workers or core_count()
+    pending: deque[Future[Output]] = deque()
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Things to look at: overlays, plots and pages."""
