@@ -1,0 +1,78 @@
+"""A photo with its classes tinted, and its leaves outlined and numbered."""
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.formats.masks import IGNORE
+from leaf_mmplugin.measure.regions import leaf_boxes
+
+__all__ = ["CLASS_COLOURS", "LONG_SIDE", "draw_overlay"]
+
+LONG_SIDE = 640
+
+# Bright, and none of them a leaf's green or a soil's brown.
+_CYCLE = ["00e5ff", "ff2bd6", "ffe600", "ff6d00", "5c7cff", "ff1744", "b388ff", "64ffda", "ffab91"]
+CLASS_COLOURS = np.array(
+    [list(bytes.fromhex(_CYCLE[(class_id - 1) % len(_CYCLE)])) for class_id in range(256)], np.uint8
+)
+CLASS_COLOURS[[0, IGNORE]] = (0, 0, 0), (160, 160, 160)
+
+_TINT = 0.22
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def draw_overlay(
+    photo_rgb: np.ndarray,
+    mask: np.ndarray,
+    objects: np.ndarray | None = None,
+    long_side: int = LONG_SIDE,
+) -> np.ndarray:
+    """An RGB picture `long_side` pixels long. The photo may be a reduced decoding."""
+    height, width = (max(1, round(side * long_side / max(mask.shape))) for side in mask.shape)
+    picture = _resize_photo(photo_rgb, width, height)
+    mask = _resize_labels(mask, width, height)
+    colours = cv2.applyColorMap(mask, CLASS_COLOURS[:, None])
+    cv2.copyTo(cv2.addWeighted(picture, 1 - _TINT, colours, _TINT, 0), mask, picture)
+    cv2.copyTo(colours, _inner_edges(mask), picture)
+    if objects is not None:
+        objects = _resize_labels(objects, width, height)
+        cv2.copyTo(colours, _inner_edges(objects), picture)
+        for number, (left, top, right, bottom) in leaf_boxes(objects).items():
+            x, y = _deepest_point(objects[top:bottom, left:right] == number)
+            _draw_number(picture, number, left + x, top + y)
+    return picture
+
+
+def _resize_photo(photo: np.ndarray, width: int, height: int) -> np.ndarray:
+    # Exact halving is the one case in which OpenCV averages quickly.
+    while photo.shape[1] >= 2 * width and photo.shape[0] >= 2 * height:
+        rows, columns = photo.shape[0] // 2, photo.shape[1] // 2
+        even = photo[: 2 * rows, : 2 * columns]
+        photo = cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)
+    return cv2.resize(photo, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+def _resize_labels(labels: np.ndarray, width: int, height: int) -> np.ndarray:
+    labels = labels if labels.dtype == np.uint8 else labels.astype(np.uint16, copy=False)
+    return cv2.resize(labels, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def _inner_edges(labels: np.ndarray) -> np.ndarray:
+    return (cv2.erode(labels, None) != labels).view(np.uint8)
+
+
+def _deepest_point(region: np.ndarray) -> tuple[int, int]:
+    """A point well inside the leaf, which the centre of a curved one is not."""
+    step = max(1, min(region.shape) // 32)
+    padded = cv2.copyMakeBorder(region[::step, ::step].astype(np.uint8), 1, 1, 1, 1, 0)
+    x, y = cv2.minMaxLoc(cv2.distanceTransform(padded, cv2.DIST_L2, 3))[3]
+    return (x - 1) * step, (y - 1) * step
+
+
+def _draw_number(picture: np.ndarray, number: int, x: int, y: int) -> None:
+    size = max(0.35, max(picture.shape) / 1200)
+    (width, height), _ = cv2.getTextSize(str(number), _FONT, size, 1)
+    left = max(2, min(x - width // 2, picture.shape[1] - width - 2))
+    bottom = max(height + 2, min(y + height // 2, picture.shape[0] - 3))
+    cv2.rectangle(picture, (left - 2, bottom - height - 1), (left + width + 1, bottom + 3), 0, -1)
+    cv2.putText(picture, str(number), (left, bottom), _FONT, size, (255, 255, 255), 1, cv2.LINE_AA)
