@@ -1,0 +1,122 @@
+"""From a model folder to a pipeline, on the fastest runtime that can run it."""
+
+import json
+from collections.abc import Sequence
+from ctypes.util import find_library
+from importlib import import_module
+from pathlib import Path
+from typing import Literal
+
+from leaf_mmplugin import __version__
+from leaf_mmplugin.apis.packing import assemble_model
+from leaf_mmplugin.errors import LeafError, UsageError
+from leaf_mmplugin.formats.cache import cache_path, file_digest
+from leaf_mmplugin.formats.model_folder import Role, Stage
+from leaf_mmplugin.inference.geometry import View
+from leaf_mmplugin.inference.pipeline import Pipeline
+from leaf_mmplugin.inference.runtimes import openvino
+from leaf_mmplugin.inference.stages import Detector, Network, Segmenter
+from leaf_mmplugin.parallel import core_count
+from leaf_mmplugin.progress import say
+
+__all__ = ["Runtime", "import_modules", "load_pipeline"]
+
+Runtime = Literal["auto", "openvino", "pytorch"]
+
+_CUDA_BATCH_SIZE = 8
+_MOST_WORKERS = 16  # each holds a photo and its masks
+
+
+def load_pipeline(
+    model: Path,
+    *,
+    detector: str | Path | None = None,
+    device: str | None = None,
+    runtime: Runtime = "auto",
+    imports: Sequence[str] = (),
+    many: bool = False,
+) -> Pipeline:
+    """`many` tunes it for many photos from several threads, not for one photo at a time."""
+    import_modules(imports)
+    stored = assemble_model(Path(model), detector)
+    device = _choose_device(device, runtime)
+    workers = min(core_count(), _MOST_WORKERS) if many else 1
+
+    def network(role: Role) -> Network:
+        stage = stored.stages[role]
+        converts = device == "cpu" and runtime != "pytorch"
+        if converts and (folder := _converted(stage, role, required=runtime == "openvino")):
+            # bf16 would round a box's corners to whole pixels of the canvas or worse.
+            return openvino.OpenVinoNetwork(folder, workers, exact=role == "detector")
+        half = device.startswith("cuda") and runtime == "auto"
+        return _torch_network(stage, role, device, half)
+
+    first, second = stored.stages.get("detector"), stored.stages["segmenter"]
+    return Pipeline(
+        stored.classes,
+        stored.kind,
+        Segmenter(network("segmenter"), View(second.size, second.margin)),
+        Detector(network("detector"), View(first.size), first.threshold) if first else None,
+        batch_size=1 if device == "cpu" else _CUDA_BATCH_SIZE,
+        workers=workers if device == "cpu" else min(workers, _MOST_WORKERS // 4),
+    )
+
+
+def import_modules(names: Sequence[str]) -> None:
+    """Import the modules that register a user's own components."""
+    for name in names:
+        import_module("leaf_mmplugin.register")  # theirs import MMSeg, which needs our mends
+        try:
+            import_module(name)
+        except ModuleNotFoundError as error:
+            raise UsageError(f"--import {name}: {error}. Put its folder on PYTHONPATH.") from error
+
+
+def _choose_device(device: str | None, runtime: Runtime) -> str:
+    if runtime == "openvino" and device not in (None, "cpu"):
+        raise UsageError("OpenVINO runs on the CPU only. Leave out --device or --runtime.")
+    # Asking torch takes a second or two, so first see whether there is a driver at all.
+    if device == "cpu" or runtime == "openvino":
+        return "cpu"
+    if device is None and not (find_library("cuda") or find_library("nvcuda")):
+        return "cpu"
+    import torch
+
+    if device is None:
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError) as error:
+        cause = str(error).splitlines()[0]
+        raise UsageError(f"--device {device}: {cause} Try --device cpu.") from error
+    return device
+
+
+def _converted(stage: Stage, role: Role, required: bool) -> Path | None:
+    """The stage's OpenVINO copy in the cache, made on first use; None if it cannot be made."""
+    key = file_digest(stage.weights), json.dumps(stage.config), stage.size
+    folder = cache_path("openvino", *key, openvino.openvino_version(), __version__)
+    if folder.is_dir():
+        return folder
+    say(f"Converting the {role} for this computer; this happens once.")
+    from leaf_mmplugin.models.stored import load_graph
+
+    graph = load_graph(stage, role)
+    try:
+        if not graph.traceable:
+            raise NotImplementedError("its output depends on the picture in ways a trace misses")
+        openvino.convert_graph(graph, stage.size, folder)
+    except Exception as error:  # the tracer and the converter raise all kinds
+        cause = f"OpenVINO cannot convert the {role} ({str(error).strip().splitlines()[0]})"
+        if required:
+            raise LeafError(f"{stage.weights}: {cause}. Use --runtime pytorch.") from error
+        say(f"{cause}, so it runs in PyTorch.")
+        return None
+    return folder
+
+
+def _torch_network(stage: Stage, role: Role, device: str, half: bool) -> Network:
+    from leaf_mmplugin.inference.runtimes.pytorch import TorchNetwork
+    from leaf_mmplugin.models.stored import load_graph
+
+    return TorchNetwork(load_graph(stage, role).to(device), half)

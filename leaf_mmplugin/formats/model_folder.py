@@ -1,0 +1,85 @@
+"""The model folder: model.json and one safetensors file a stage. Neither can hold code."""
+
+import json
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.output import atomic_file
+from leaf_mmplugin.formats.voc import Kind
+
+__all__ = ["MODEL_FILE", "Model", "Role", "Stage", "read_model", "weights_path", "write_model"]
+
+MODEL_FILE = "model.json"
+_FORMAT_VERSION = 1
+
+Role = Literal["detector", "segmenter"]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A network's resolved config, its weights, and the canvas that it was trained on."""
+
+    config: dict[str, Any]
+    weights: Path
+    size: tuple[int, int]
+    margin: float | None = None
+    """Segmenters only: the rim around a leaf's box, or None if trained on whole photos."""
+    threshold: float = 0.25
+    """Detectors only: the lowest score that counts as a leaf."""
+
+
+@dataclass(frozen=True)
+class Model:
+    classes: list[str]
+    kind: Kind
+    stages: dict[Role, Stage]
+
+
+def weights_path(folder: Path, role: Role) -> Path:
+    return folder / f"{role}.safetensors"
+
+
+def read_model(folder: Path) -> Model:
+    path = folder / MODEL_FILE
+    if not path.is_file():
+        raise UsageError(
+            f"{folder}: not a model folder or work directory (it has no {MODEL_FILE}). "
+            "Make one with `leafseg fit DATA --out MODEL`."
+        )
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > _FORMAT_VERSION:
+            raise InputError(f"{path}: written by a later release. Upgrade leaf_mmplugin.")
+        if stored["kind"] not in get_args(Kind):
+            raise ValueError(f"unknown kind {stored['kind']!r}")
+        stages = {
+            role: _read_stage(stored[role], weights_path(folder, role))
+            for role in get_args(Role)
+            if role in stored
+        }
+        return Model([str(name) for name in stored["classes"]], stored["kind"], stages)
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: damaged ({error!r}). Copy the model folder again.") from error
+
+
+def _read_stage(stored: dict[str, Any], weights: Path) -> Stage:
+    if not weights.is_file():
+        raise InputError(f"{weights}: missing. Copy the whole model folder.")
+    width, height = stored["size"]
+    return Stage(**{**stored, "size": (int(width), int(height)), "weights": weights})
+
+
+def write_model(folder: Path, model: Model) -> None:
+    """Describe `model` in `folder`, and copy in the weights that lie elsewhere."""
+    stored: dict[str, Any] = dict(format=_FORMAT_VERSION, classes=model.classes, kind=model.kind)
+    for role, stage in model.stages.items():
+        if stage.weights != weights_path(folder, role):
+            with atomic_file(weights_path(folder, role)) as draft:
+                shutil.copyfile(stage.weights, draft)
+        unused = "margin" if role == "detector" else "threshold"
+        stored[role] = {k: v for k, v in asdict(stage).items() if k not in ("weights", unused)}
+    with atomic_file(folder / MODEL_FILE) as draft:
+        draft.write_text(json.dumps(stored, indent=2, ensure_ascii=False) + "\n", "utf-8")

@@ -1,0 +1,54 @@
+"""Reading a segmenter's output. Only the few maps that decide a pixel are ever enlarged."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.inference.geometry import Crop
+
+__all__ = ["CropLogits"]
+
+
+class CropLogits:
+    """`values` is classes x height x width over the canvas of `crop`, at the network's stride."""
+
+    def __init__(self, values: np.ndarray, crop: Crop) -> None:
+        self.values = values
+        self.crop = crop
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        powers = np.exp(self.values - self.values.max(axis=0))
+        return powers / powers.sum(axis=0)
+
+    @cached_property
+    def leafness(self) -> np.ndarray:
+        """Over the window: the log odds of any leaf class against the background."""
+        best = self.values[1:].max(axis=0)
+        any_leaf = best + np.log(np.exp(self.values[1:] - best).sum(axis=0))
+        return self.crop.uncut(any_leaf - self.values[0])
+
+    def mean_probabilities(self, region: np.ndarray) -> np.ndarray:
+        """Each class's mean probability in `region`, a uint8 map over the window at any scale."""
+        height, width = self.values.shape[1:]
+        size = np.multiply(self.crop.content, (width, height)) / self.crop.canvas
+        columns, rows = np.maximum(size.round().astype(int), 1)
+        region = cv2.transpose(region) if self.crop.turned else region
+        weights = cv2.resize(region, (columns, rows)) + np.float32(1e-9)
+        inside = self.probabilities[:, :rows, :columns]
+        return np.einsum("chw,hw->c", inside, weights) / weights.sum()
+
+    def best_classes(self, first: int = 0) -> np.ndarray:
+        """The best class from `first` on at each pixel of the window, at the photo's scale."""
+        candidates = self.values[first:]
+        wins = (candidates == candidates.max(axis=0)).any(axis=(1, 2))
+        base, *rivals = np.flatnonzero(wins) + first
+        classes = np.full(self.crop.window_size[::-1], base, np.uint8)
+        best: np.ndarray | float = 0.0
+        for rival in rivals:
+            lead = self.crop.enlarge(self.crop.uncut(self.values[rival] - self.values[base]))
+            np.copyto(classes, np.uint8(rival), where=lead > best)
+            if rival != rivals[-1]:
+                best = np.maximum(lead, best, out=lead)
+        return classes

@@ -1,0 +1,89 @@
+"""From the segmenter's scores to masks at the photo's own size."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.formats.voc import Kind
+from leaf_mmplugin.inference.logits import CropLogits
+from leaf_mmplugin.inference.outline import Outline
+from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
+from leaf_mmplugin.measure.regions import Box, leaf_boxes, number_leaves
+
+__all__ = ["paste_leaves", "paste_whole"]
+
+_SAME_LEAF_OVERLAP = 0.6
+
+
+def paste_leaves(outlines: Sequence[Outline], width: int, height: int, kind: Kind) -> Segmentation:
+    """One leaf for each outline, given best box first. A pixel goes to the higher score."""
+    mask = np.zeros((height, width), np.uint8)
+    objects = np.zeros((height, width), np.min_scalar_type(len(outlines)))
+    held_by = np.zeros((height, width), np.float32) if len(outlines) > 1 else None
+    leaves = []
+    for number, outline in enumerate(outlines, start=1):
+        crop = outline.logits.crop
+        leafness = crop.enlarge(outline.leafness)
+        won = leafness > 0
+        if held_by is not None:
+            held = held_by[crop.slices]
+            if np.count_nonzero(won & (held > 0)) > _SAME_LEAF_OVERLAP * np.count_nonzero(won):
+                continue  # a second box around a leaf that is already there
+            won = leafness > held
+            np.maximum(held, leafness, out=held)
+        class_id, score = _vote(outline.logits, outline.inside, kind)
+        classes = outline.logits.best_classes(first=1) if kind == "parts" else np.uint8(class_id)
+        np.copyto(mask[crop.slices], classes, where=won)
+        np.copyto(objects[crop.slices], objects.dtype.type(number), where=won)
+        leaves.append(Leaf(number, class_id, score, crop.window))
+    return _in_reading_order(mask, objects, leaves)
+
+
+def paste_whole(logits: CropLogits, kind: Kind) -> Segmentation:
+    """A photo segmented in one piece: its leaves are connected regions, or classes for cover."""
+    if kind == "cover":
+        mask = objects = logits.best_classes()
+    else:
+        objects = number_leaves((logits.crop.enlarge(logits.leafness) > 0).view(np.uint8))
+    coarse = cv2.resize(objects, logits.leafness.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    leaves = []
+    for number, box in leaf_boxes(objects).items():
+        region = (coarse == number).view(np.uint8)
+        if kind == "cover":
+            class_id, score = number, float(logits.mean_probabilities(region)[number])
+        else:
+            class_id, score = _vote(logits, region, kind)
+        leaves.append(Leaf(number, class_id, score, box))
+    if kind == "species":
+        mask = np.array([0, *(leaf.class_id for leaf in leaves)], np.uint8)[objects]
+    elif kind == "parts":
+        mask = logits.best_classes(first=1) * (objects > 0)
+    return Segmentation(mask, objects, leaves)
+
+
+def _vote(logits: CropLogits, region: np.ndarray, kind: Kind) -> tuple[int, float]:
+    """A leaf's main class, and the mean probability of its species, or else of being a leaf."""
+    votes = logits.mean_probabilities(region)[1:]
+    return int(votes.argmax()) + 1, float(votes.max() if kind == "species" else votes.sum())
+
+
+def _in_reading_order(mask: np.ndarray, objects: np.ndarray, leaves: list[Leaf]) -> Segmentation:
+    """Number the leaves that kept any pixels from the top down, and tighten their boxes."""
+    tight = [replace(leaf, box=box) for leaf in leaves if (box := _tight_box(objects, leaf))]
+    tight.sort(key=lambda leaf: (leaf.box[1], leaf.box[0]))
+    old_numbers, new_numbers = [leaf.number for leaf in tight], list(range(1, len(tight) + 1))
+    if old_numbers != new_numbers:
+        table = np.zeros(max(256, max(old_numbers) + 1), objects.dtype)
+        table[old_numbers] = new_numbers
+        objects = cv2.LUT(objects, table) if objects.dtype == np.uint8 else table[objects]
+    renumbered = [replace(leaf, number=number) for number, leaf in enumerate(tight, start=1)]
+    return Segmentation(mask, objects, renumbered)
+
+
+def _tight_box(objects: np.ndarray, leaf: Leaf) -> Box | None:
+    left, top, right, bottom = leaf.box
+    own = objects[top:bottom, left:right] == leaf.number
+    x, y, width, height = cv2.boundingRect(own.view(np.uint8))
+    return (left + x, top + y, left + x + width, top + y + height) if width else None

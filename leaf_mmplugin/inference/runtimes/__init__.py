@@ -1,0 +1,1 @@
+"""Ways to run a network: each maps a batch of canvases to the raw output."""

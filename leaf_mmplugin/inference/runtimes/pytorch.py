@@ -1,0 +1,28 @@
+"""PyTorch: the reference in fp32, and the fast path on CUDA in half precision."""
+
+import threading
+
+import numpy as np
+import torch
+from torch import nn
+
+__all__ = ["TorchNetwork"]
+
+
+class TorchNetwork:
+    """Runs `graph` on the device that holds it."""
+
+    def __init__(self, graph: nn.Module, half: bool = False) -> None:
+        self._graph = graph
+        self._half = half
+        self._one_at_a_time = threading.Lock()
+
+    def __call__(self, batch: np.ndarray) -> np.ndarray:
+        device = next(self._graph.parameters()).device
+        with (
+            self._one_at_a_time,
+            torch.no_grad(),
+            torch.autocast(device.type, torch.float16, enabled=self._half),
+        ):
+            output = self._graph(torch.from_numpy(batch).to(device))
+        return output.float().contiguous().cpu().numpy()
