@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.formats.masks import IGNORE
+from leaf_mmplugin.measure.labels import resize_labels
 from leaf_mmplugin.measure.regions import leaf_boxes
 
 __all__ = ["CLASS_COLOURS", "LONG_SIDE", "draw_overlay"]
@@ -30,12 +31,12 @@ def draw_overlay(
     """An RGB picture `long_side` pixels long. The photo may be a reduced decoding."""
     height, width = (max(1, round(side * long_side / max(mask.shape))) for side in mask.shape)
     picture = _resize_photo(photo_rgb, width, height)
-    mask = _resize_labels(mask, width, height)
+    mask = resize_labels(mask, picture.shape)
     colours = cv2.applyColorMap(mask, CLASS_COLOURS[:, None])
     cv2.copyTo(cv2.addWeighted(picture, 1 - _TINT, colours, _TINT, 0), mask, picture)
     cv2.copyTo(colours, _inner_edges(mask), picture)
     if objects is not None:
-        objects = _resize_labels(objects, width, height)
+        objects = resize_labels(objects, picture.shape)
         cv2.copyTo(colours, _inner_edges(objects), picture)
         for number, (left, top, right, bottom) in leaf_boxes(objects).items():
             x, y = _deepest_point(objects[top:bottom, left:right] == number)
@@ -50,11 +51,6 @@ def _resize_photo(photo: np.ndarray, width: int, height: int) -> np.ndarray:
         even = photo[: 2 * rows, : 2 * columns]
         photo = cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)
     return cv2.resize(photo, (width, height), interpolation=cv2.INTER_LINEAR)
-
-
-def _resize_labels(labels: np.ndarray, width: int, height: int) -> np.ndarray:
-    labels = labels if labels.dtype == np.uint8 else labels.astype(np.uint16, copy=False)
-    return cv2.resize(labels, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def _inner_edges(labels: np.ndarray) -> np.ndarray:

@@ -1,0 +1,102 @@
+"""Segment and measure from Python, with the values that `leafseg predict` writes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leaf_mmplugin.apis.loading import Runtime, load_pipeline
+from leaf_mmplugin.apis.measure_options import MeasureOptions
+from leaf_mmplugin.apis.measurer import Measurer, Scene
+from leaf_mmplugin.errors import UsageError
+from leaf_mmplugin.formats.photos import Photo, find_photos
+from leaf_mmplugin.formats.tables import Row
+from leaf_mmplugin.measure.traits import Traits
+from leaf_mmplugin.report.overlay import LONG_SIDE, draw_overlay
+
+__all__ = ["LeafInferencer", "LeafResult"]
+
+Source = str | os.PathLike[str] | np.ndarray
+
+
+@dataclass(frozen=True)
+class LeafResult:
+    """`leaves` holds the photo's rows of leaves.csv, and `summary` its row of images.csv."""
+
+    name: str
+    mask: np.ndarray = field(repr=False)
+    objects: np.ndarray = field(repr=False)
+    leaves: list[Row]
+    summary: Row
+    source: Path | np.ndarray = field(repr=False)
+
+    def overlay(self, long_side: int = LONG_SIDE) -> np.ndarray:
+        pixels = Photo(self.source).pixels(long_side / max(self.mask.shape))
+        return draw_overlay(pixels, self.mask, self.objects, long_side)
+
+
+class LeafInferencer:
+    """A loaded model. `options` are those of `MeasureOptions`, such as `dpi=300`."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str],
+        *,
+        detector: str | Path | None = None,
+        device: str | None = None,
+        runtime: Runtime = "auto",
+        imports: Sequence[str] = (),
+        **options: Any,
+    ) -> None:
+        measure_options = MeasureOptions(**options)
+        self._pipeline = load_pipeline(
+            Path(model), detector=detector, device=device, runtime=runtime, imports=imports
+        )
+        self.classes = list(self._pipeline.classes)
+        traits = Traits(self.classes, self._pipeline.kind)
+        self._measurer = Measurer(traits, measure_options, Path(model).resolve().name)
+
+    def __call__(self, source: Source | Sequence[Source]) -> Any:
+        """A `LeafResult` for a file or an RGB array; a list of them for a list or a folder."""
+        if isinstance(source, np.ndarray | str | os.PathLike):
+            results = self._run(_named(source))
+            return results if _is_folder(source) else results[0]
+        return self._run([photo for one in source for photo in _named(one)])
+
+    def _run(self, sources: list[tuple[str, Path | np.ndarray]]) -> list[LeafResult]:
+        results = []
+        for start in range(0, len(sources), self._pipeline.batch_size):
+            batch = sources[start : start + self._pipeline.batch_size]
+            photos = [Photo(source) for _, source in batch]
+            for (name, source), photo, found in zip(
+                batch, photos, self._pipeline(photos), strict=True
+            ):
+                measured = self._measurer(Scene(name, found, photo))
+                mask, objects, entry = measured.found.mask, measured.found.objects, measured.entry
+                results.append(LeafResult(name, mask, objects, entry.leaves, entry.summary, source))
+        return results
+
+
+def _is_folder(source: Source) -> bool:
+    return not isinstance(source, np.ndarray) and Path(source).is_dir()
+
+
+def _named(source: Source) -> list[tuple[str, Path | np.ndarray]]:
+    if isinstance(source, np.ndarray):
+        return [("array", _as_rgb(source))]
+    path = Path(source)
+    return list(find_photos([path]).items()) if path.is_dir() else [(path.stem, path)]
+
+
+def _as_rgb(array: np.ndarray) -> np.ndarray:
+    if array.ndim == 2:
+        array = np.dstack([array] * 3)
+    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] not in (3, 4) or not array.size:
+        raise UsageError(
+            f"An array of {array.dtype}, shape {array.shape}, is not a photo. "
+            "Give height x width x 3 uint8, in RGB order."
+        )
+    return np.ascontiguousarray(array[..., :3])

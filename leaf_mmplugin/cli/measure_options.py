@@ -1,0 +1,56 @@
+"""What `predict` and `measure` share: their options, and what they print at the end."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Option
+
+if TYPE_CHECKING:
+    from leaf_mmplugin.apis.recording import Outcome
+
+_SCALE, _THERMAL, _MORE = "Real units", "Temperature", "More output"
+
+Out = Annotated[Path, Option(help="The folder to write.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result in --out.")]
+
+Dpi = Annotated[float | None, Option(help="A scan's dots per inch.", rich_help_panel=_SCALE)]
+PxPerCm = Annotated[float | None, Option(help="Pixels per cm.", rich_help_panel=_SCALE)]
+Marker = Annotated[
+    Literal["red", "aruco"] | None,
+    Option(help="A red square in each photo, or ArUco: `leafseg sheet`.", rich_help_panel=_SCALE),
+]
+MarkerCm = Annotated[float | None, Option(help="The marker's side.", rich_help_panel=_SCALE)]
+
+Thermal = Annotated[
+    Path | None,
+    Option(help="FLIR JPEG, float TIFF or CSV: a file, or a folder.", rich_help_panel=_THERMAL),
+]
+Emissivity = Annotated[float | None, Option(help="Of the leaves.", rich_help_panel=_THERMAL)]
+DistanceM = Annotated[float | None, Option(help="Camera to leaves.", rich_help_panel=_THERMAL)]
+AirC = Annotated[float | None, Option(help="Air temperature.", rich_help_panel=_THERMAL)]
+ReflectedC = Annotated[
+    float | None, Option(help="Reflected apparent temperature.", rich_help_panel=_THERMAL)
+]
+HumidityPct = Annotated[float | None, Option(help="Relative humidity.", rich_help_panel=_THERMAL)]
+
+Metadata = Annotated[
+    Path | None, Option(help="A CSV to join to the rows by file name.", rich_help_panel=_MORE)
+]
+Truth = Annotated[
+    Path | None, Option(help="True masks, to report the agreement with.", rich_help_panel=_MORE)
+]
+Labelme = Annotated[
+    bool, Option("--labelme", help="Also write LabelMe files to correct.", rich_help_panel=_MORE)
+]
+
+
+def print_outcome(outcome: "Outcome") -> None:
+    print(f"Photos: {outcome.photos}. Rows in {outcome.out / 'leaves.csv'}: {outcome.leaves}.")
+    if outcome.doubts:
+        doubts = ", ".join(f"{doubt} ({count})" for doubt, count in outcome.doubts.most_common())
+        print(f"Photos to look at: {doubts}.")
+    print(f"Report: {outcome.report}")
+    if outcome.failures:
+        print(f"Failed: {len(outcome.failures)}, listed in {outcome.out / 'images.csv'}.")
+        raise typer.Exit(1)

@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from leaf_mmplugin.cli import measure_options as shared
+from leaf_mmplugin.errors import UsageError
+
+
+def command(
+    photos: Annotated[list[Path], Argument(help="Photos, thermal files, or folders of them.")],
+    out: shared.Out,
+    model: Annotated[Path | None, Option(help="A model folder or work directory.")] = None,
+    overwrite: shared.Overwrite = False,
+    detector: Annotated[
+        str | None, Option(metavar="WORK_DIR|FILE.pt|none", help="In place of the model's own.")
+    ] = None,
+    device: Annotated[str | None, Option(help="cpu or cuda; a GPU if there is one.")] = None,
+    runtime: Annotated[
+        Literal["auto", "openvino", "pytorch"], Option(help="pytorch is the fp32 reference.")
+    ] = "auto",
+    imports: Annotated[
+        list[str] | None,
+        Option("--import", metavar="MODULE", help="Registers your own components."),
+    ] = None,
+    dpi: shared.Dpi = None,
+    px_per_cm: shared.PxPerCm = None,
+    marker: shared.Marker = None,
+    marker_cm: shared.MarkerCm = None,
+    emissivity: shared.Emissivity = None,
+    distance_m: shared.DistanceM = None,
+    air_c: shared.AirC = None,
+    reflected_c: shared.ReflectedC = None,
+    humidity_pct: shared.HumidityPct = None,
+) -> None:
+    """Find and measure the leaves in photos: masks, leaves.csv and a report."""
+    if model is None:
+        raise UsageError("Give --model. `leafseg fit DATA --out MODEL` trains one on your photos.")
+    from leaf_mmplugin.apis import predict
+
+    outcome = predict(
+        photos,
+        model=model,
+        out=out,
+        overwrite=overwrite,
+        detector=detector,
+        device=device,
+        runtime=runtime,
+        imports=imports or (),
+        dpi=dpi,
+        px_per_cm=px_per_cm,
+        marker=marker,
+        marker_cm=marker_cm,
+        emissivity=emissivity,
+        distance_m=distance_m,
+        air_c=air_c,
+        reflected_c=reflected_c,
+        humidity_pct=humidity_pct,
+    )
+    shared.print_outcome(outcome)

@@ -1,0 +1,30 @@
+"""Small operations on arrays of class ids or leaf numbers."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+__all__ = ["count_classes", "resize_labels"]
+
+
+def resize_labels(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Each new pixel takes the label under its centre."""
+    labels = labels if labels.dtype == np.uint8 else labels.astype(np.uint16, copy=False)
+    return cv2.resize(labels, (shape[1], shape[0]), interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def count_classes(mask: np.ndarray, likely: Iterable[int] = ()) -> dict[int, int]:
+    """The pixels of each class but background.
+
+    A mask holds few classes, so asking for each in turn is far quicker than a histogram.
+    """
+    counts = {}
+    remaining = np.count_nonzero(mask)
+    for class_id in dict.fromkeys([*likely, *range(1, 256)]):
+        if not remaining:
+            break
+        if count := int(np.count_nonzero(mask == class_id)):
+            counts[class_id] = count
+            remaining -= count
+    return counts

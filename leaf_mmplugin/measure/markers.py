@@ -1,0 +1,126 @@
+"""Scale from a marker of known size in the photo: a red square, or ArUco markers."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.inference.segmentation import Segmentation
+from leaf_mmplugin.measure.regions import leaf_boxes
+from leaf_mmplugin.measure.scale import Scale
+
+__all__ = [
+    "SHEET_DICTIONARY",
+    "SHEET_LAYOUT",
+    "Marker",
+    "MarkerKind",
+    "erase_marker",
+    "find_marker",
+]
+
+MarkerKind = Literal["red", "aruco"]
+
+SHEET_DICTIONARY = cv2.aruco.DICT_4X4_250
+SHEET_LAYOUT = {240: (0, 0), 241: (5, 0), 242: (5, 7), 243: (0, 7)}
+"""The printable sheet: each marker's id and its top left corner, in marker sides."""
+
+_DICTIONARIES = [
+    SHEET_DICTIONARY,
+    cv2.aruco.DICT_5X5_250,
+    cv2.aruco.DICT_6X6_250,
+    cv2.aruco.DICT_ARUCO_ORIGINAL,
+]
+_UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float64)
+_SMALLEST_SIDE = 12  # pixels
+_RIM = 1.06  # a mask of the marker spills a little past its edge
+
+
+@dataclass(frozen=True)
+class Marker:
+    scale: Scale
+    outlines: list[np.ndarray]
+
+
+def find_marker(photo_rgb: np.ndarray, kind: MarkerKind, side_cm: float) -> Marker | None:
+    return (_find_red_square if kind == "red" else _find_aruco)(photo_rgb, side_cm)
+
+
+def erase_marker(found: Segmentation, marker: Marker) -> Segmentation:
+    """Without the marker's pixels, and without a "leaf" that was mostly marker."""
+    covered = np.zeros(found.mask.shape, np.uint8)
+    for outline in marker.outlines:
+        centre = outline.mean(axis=0)
+        cv2.fillConvexPoly(covered, np.rint(centre + (outline - centre) * _RIM).astype(np.int32), 1)
+    erased = covered.view(bool)
+    for number, inside in zip(*np.unique(found.objects[erased], return_counts=True), strict=True):
+        if number and 2 * inside > np.count_nonzero(leaf := found.objects == number):
+            erased |= leaf
+    mask, objects = found.mask * ~erased, found.objects * ~erased
+    boxes = leaf_boxes(objects)
+    kept = [replace(leaf, box=boxes[leaf.number]) for leaf in found.leaves if leaf.number in boxes]
+    return Segmentation(mask, objects, kept)
+
+
+def _find_red_square(photo_rgb: np.ndarray, side_cm: float) -> Marker | None:
+    red, green, blue = cv2.split(photo_rgb)
+    redness = cv2.subtract(red, cv2.max(green, blue))
+    candidates = ((redness > 40) & (redness > red // 3)).view(np.uint8)
+    contours, _ = cv2.findContours(candidates, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    squares = [contour for contour in contours if _is_whole_square(contour, candidates)]
+    if not squares:
+        return None
+    square = max(squares, key=cv2.contourArea)
+    # A blurred edge lies where the redness is half the square's, whatever the light.
+    left, top, width, height = cv2.boundingRect(square)
+    rim = 3 + width // 20
+    around = redness[
+        max(0, top - rim) : top + height + rim, max(0, left - rim) : left + width + rim
+    ]
+    inside = np.zeros(around.shape, np.uint8)
+    cv2.drawContours(
+        inside, [square], 0, 1, cv2.FILLED, offset=(min(left, rim) - left, min(top, rim) - top)
+    )
+    near = cv2.dilate(inside, None, iterations=rim).view(bool)
+    area = np.count_nonzero(around[near] > np.median(around[inside.view(bool)]) / 2)
+    scale = Scale.uniform(f"red marker of {side_cm:g} cm", area**0.5 / side_cm)
+    return Marker(scale, [cv2.boxPoints(cv2.minAreaRect(square))])
+
+
+def _is_whole_square(contour: np.ndarray, red: np.ndarray) -> bool:
+    """A red leaf or fruit is not square, and a marker that is cut off gives a wrong scale."""
+    short, long = sorted(cv2.minAreaRect(contour)[1])
+    if short < _SMALLEST_SIDE or short < 0.85 * long:
+        return False
+    left, top, width, height = cv2.boundingRect(contour)
+    if min(left, top) == 0 or left + width == red.shape[1] or top + height == red.shape[0]:
+        return False
+    area = cv2.contourArea(contour)
+    # A square hole in something red is no marker either.
+    is_outer = cv2.contourArea(contour, oriented=True) < 0
+    return is_outer and area > 0.9 * short * long
+
+
+def _find_aruco(photo_rgb: np.ndarray, side_cm: float) -> Marker | None:
+    grey = cv2.cvtColor(photo_rgb, cv2.COLOR_RGB2GRAY)
+    settings = cv2.aruco.DetectorParameters()
+    settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+    for dictionary in _DICTIONARIES:
+        detector = cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(dictionary), settings)
+        corners, ids, _ = detector.detectMarkers(grey)
+        if ids is not None and len(ids):
+            break
+    else:
+        return None
+    outlines = [one.reshape(4, 2) for one in corners]
+    on_sheet = [
+        (outline, _UNIT_SQUARE + SHEET_LAYOUT[number])
+        for outline, number in zip(outlines, ids.ravel(), strict=True)
+        if dictionary == SHEET_DICTIONARY and number in SHEET_LAYOUT
+    ]
+    # Markers all round the leaves fix the plane far better than one beside them.
+    pairs = on_sheet or [(max(outlines, key=cv2.contourArea), _UNIT_SQUARE)]
+    in_photo, on_plane = (np.concatenate(points) for points in zip(*pairs, strict=True))
+    to_cm, _ = cv2.findHomography(in_photo, on_plane * side_cm)
+    count = f"{len(pairs)} ArUco markers" if len(pairs) > 1 else "ArUco marker"
+    return Marker(Scale(f"{count} of {side_cm:g} cm", to_cm), outlines)

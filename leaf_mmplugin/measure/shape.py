@@ -1,0 +1,76 @@
+"""A leaf's size and shape, from its outline."""
+
+import math
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.measure.scale import Scale
+
+__all__ = ["SHAPE_COLUMNS", "measure_shape"]
+
+SHAPE_COLUMNS = [
+    *("filled_area_px", "filled_area_cm2", "perimeter_px", "perimeter_cm"),
+    *("length_px", "length_cm", "width_px", "width_cm"),
+    *("aspect_ratio", "circularity", "solidity"),
+]
+
+# A contour joins pixel centres; the leaf reaches half a pixel further.
+_HALF_PIXEL = np.array([[-0.5, 0], [0.5, 0], [0, -0.5], [0, 0.5]])
+_ROUND = 1.05  # below this elongation a shape has no long axis
+
+
+def measure_shape(region: np.ndarray, left: int, top: int, scale: Scale) -> dict[str, float]:
+    """`region` is the leaf inside its box, whose corner lies at `left` and `top`."""
+    contours, _ = cv2.findContours(
+        region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE, offset=(left, top)
+    )
+    # Pick's theorem counts the pixels inside an outline without drawing it.
+    filled = sum(int(cv2.contourArea(contour) + len(contour) / 2 + 1) for contour in contours)
+    # Straightening the pixel stairs keeps them from adding up to 8% to the perimeter.
+    outlines = [cv2.approxPolyDP(contour, 1.0, True)[:, 0] for contour in contours]
+    corners = cv2.convexHull(np.concatenate(contours))
+    hull = (corners + _HALF_PIXEL).reshape(-1, 2)
+
+    area: float = filled
+    perimeter, length, width, hull_area = _sizes(outlines, hull, pixel=1)
+    traits = dict(filled_area_px=area, perimeter_px=perimeter, length_px=length, width_px=width)
+    pixel_area = scale.cm2_per_pixel(region, left, top)
+    if pixel_area is not None:
+        area *= pixel_area
+        perimeter, length, width, hull_area = _sizes(
+            [scale.points(outline) for outline in outlines], scale.points(hull), pixel_area**0.5
+        )
+        traits.update(
+            filled_area_cm2=area, perimeter_cm=perimeter, length_cm=length, width_cm=width
+        )
+    return traits | dict(
+        aspect_ratio=length / width,
+        circularity=min(1.0, 4 * math.pi * area / perimeter**2),
+        solidity=min(1.0, area * cv2.countNonZero(region) / filled / hull_area),
+    )
+
+
+def _sizes(
+    outlines: list[np.ndarray], hull: np.ndarray, pixel: float
+) -> tuple[float, float, float, float]:
+    """Perimeter, length, width and the convex hull's area."""
+    # Moving a closed outline out by half a pixel lengthens it by pi pixels.
+    perimeter = sum(
+        cv2.arcLength(outline.astype(np.float32), True) + math.pi * pixel for outline in outlines
+    )
+    hull = cv2.convexHull(((hull - hull[0]) / pixel).astype(np.float32))
+    width, length = sorted(_extents(hull))
+    return perimeter, length * pixel, width * pixel, cv2.contourArea(hull) * pixel**2
+
+
+def _extents(hull: np.ndarray) -> tuple[float, float]:
+    """Along and across the long axis. The smallest box would lie askew on a pointed leaf."""
+    moments = cv2.moments(hull)
+    spreads, axes = np.linalg.eigh(
+        [[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]
+    )
+    if spreads[1] < _ROUND**2 * spreads[0]:
+        return cv2.minAreaRect(hull)[1]
+    across, along = np.ptp(hull[:, 0] @ axes, axis=0)
+    return across, along

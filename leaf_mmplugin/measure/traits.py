@@ -1,0 +1,149 @@
+"""The numbers in a row of leaves.csv and of images.csv. docs/measurements.md defines each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.formats.voc import Kind
+from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
+from leaf_mmplugin.measure.labels import count_classes, resize_labels
+from leaf_mmplugin.measure.regions import Box
+from leaf_mmplugin.measure.scale import Scale
+from leaf_mmplugin.measure.shape import SHAPE_COLUMNS, measure_shape
+from leaf_mmplugin.measure.temperature import TEMPERATURE_COLUMNS, measure_temperature
+
+__all__ = ["COLOUR_COLUMNS", "Traits"]
+
+COLOUR_COLUMNS = ["mean_red", "mean_green", "mean_blue"]
+_COLOUR_SAMPLES_A_SIDE = 256
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Measures the masks of one set of classes. A value that is unknown is left out."""
+
+    classes: Sequence[str]
+    kind: Kind
+
+    @property
+    def share_columns(self) -> dict[int, str]:
+        return self._class_columns("share") if self.kind == "parts" else {}
+
+    @property
+    def cover_columns(self) -> dict[int, str]:
+        return self._class_columns("cover")
+
+    @property
+    def leaf_columns(self) -> list[str]:
+        return [
+            *("leaf", "class", "score", "area_px", "area_cm2"),
+            *self.share_columns.values(),
+            *SHAPE_COLUMNS,
+            *COLOUR_COLUMNS,
+            "touches_edge",
+            *TEMPERATURE_COLUMNS,
+        ]
+
+    @property
+    def photo_columns(self) -> list[str]:
+        return [
+            *("leaf_count", "area_px", "area_cm2", "cover_pct"),
+            *self.cover_columns.values(),
+            *self.share_columns.values(),
+            *TEMPERATURE_COLUMNS,
+            *("image_width_px", "image_height_px"),
+        ]
+
+    def of_leaves(
+        self,
+        found: Segmentation,
+        scale: Scale,
+        photo_rgb: np.ndarray | None = None,
+        celsius: np.ndarray | None = None,
+    ) -> list[dict[str, Any]]:
+        """The photo may be a reduced decoding, and the thermal grid coarser than the mask."""
+        rows = [self._of_leaf(found, leaf, scale, photo_rgb) for leaf in found.leaves]
+        if celsius is not None:
+            objects = resize_labels(found.objects, celsius.shape)
+            for row, leaf in zip(rows, found.leaves, strict=True):
+                around = _window(leaf.box, found.mask.shape, celsius.shape, margin=2)
+                row.update(measure_temperature(celsius[around], objects[around] == leaf.number))
+        return rows
+
+    def of_photo(
+        self, found: Segmentation, scale: Scale, celsius: np.ndarray | None = None
+    ) -> dict[str, Any]:
+        """Of all plant pixels together: the canopy."""
+        mask = found.mask
+        counts = count_classes(mask, likely=[leaf.class_id for leaf in found.leaves])
+        area = sum(counts.values())
+        row: dict[str, Any] = _areas(area, scale.cm2_per_pixel(mask))
+        row.update(image_width_px=mask.shape[1], image_height_px=mask.shape[0])
+        row.update(cover_pct=100 * area / mask.size)
+        row.update(_percentages(self.cover_columns, counts, mask.size))
+        if area:
+            row.update(_percentages(self.share_columns, counts, area))
+        if self.kind != "cover":
+            row["leaf_count"] = len(found.leaves)
+        if celsius is not None:
+            row.update(measure_temperature(celsius, resize_labels(mask, celsius.shape) != 0))
+        return row
+
+    def _class_columns(self, prefix: str) -> dict[int, str]:
+        return {index: f"{prefix}_{name}_pct" for index, name in enumerate(self.classes) if index}
+
+    def _of_leaf(
+        self, found: Segmentation, leaf: Leaf, scale: Scale, photo_rgb: np.ndarray | None
+    ) -> dict[str, Any]:
+        left, top, right, bottom = leaf.box
+        height, width = found.mask.shape
+        region = (found.objects[top:bottom, left:right] == leaf.number).view(np.uint8)
+        area = cv2.countNonZero(region)
+        row = {"leaf": leaf.number, "class": self.classes[leaf.class_id], "score": leaf.score}
+        row.update(_areas(area, scale.cm2_per_pixel(region, left, top)))
+        if not area:
+            return row
+        if self.kind == "parts":
+            parts = count_classes(found.mask[top:bottom, left:right] * region)
+            row.update(_percentages(self.share_columns, parts, area))
+        if self.kind != "cover":
+            row.update(measure_shape(region, left, top, scale))
+            row["touches_edge"] = bool(left == 0 or top == 0 or right == width or bottom == height)
+        if photo_rgb is not None:
+            crop = photo_rgb[_window(leaf.box, found.mask.shape, photo_rgb.shape)]
+            row.update(_mean_colour(crop, region))
+        return row
+
+
+def _areas(pixels: int, cm2_per_pixel: float | None) -> dict[str, Any]:
+    return dict(area_px=pixels, area_cm2=None if cm2_per_pixel is None else pixels * cm2_per_pixel)
+
+
+def _percentages(columns: dict[int, str], counts: dict[int, int], whole: int) -> dict[str, float]:
+    return {column: 100 * counts.get(class_id, 0) / whole for class_id, column in columns.items()}
+
+
+def _window(
+    box: Box, shape: tuple[int, ...], other: tuple[int, ...], margin: int = 0
+) -> tuple[slice, slice]:
+    """Where a box in an array of `shape` lies in another array of the same view."""
+
+    def span(start: int, stop: int, axis: int) -> slice:
+        first, last = (round(edge * other[axis] / shape[axis]) for edge in (start, stop))
+        first = max(0, min(first - margin, other[axis] - 1))
+        return slice(first, max(first + 1, last + margin))
+
+    return span(box[1], box[3], 0), span(box[0], box[2], 1)
+
+
+def _mean_colour(crop: np.ndarray, region: np.ndarray) -> dict[str, float]:
+    shape = tuple(min(side, _COLOUR_SAMPLES_A_SIDE) for side in crop.shape[:2])
+    samples = cv2.resize(crop, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    inside = resize_labels(region, shape)
+    if not inside.any():
+        return {}
+    means = cv2.mean(samples, inside)
+    return {name: round(mean, 1) for name, mean in zip(COLOUR_COLUMNS, means, strict=False)}
