@@ -7,11 +7,21 @@ import numpy as np
 from PIL import Image
 
 from leaf_mmplugin.errors import InputError
+from leaf_mmplugin.formats.mask_codes import describe, pack, read_codes, recode
 from leaf_mmplugin.formats.output import atomic_file
 
-__all__ = ["IGNORE", "PALETTE", "read_mask", "read_objects", "write_mask", "write_objects"]
+__all__ = [
+    "IGNORE",
+    "PALETTE",
+    "VOC_IDS",
+    "read_mask",
+    "read_objects",
+    "write_mask",
+    "write_objects",
+]
 
 IGNORE = 255
+_CONVERT_IT = "Run `leafseg convert` on the set."
 
 
 def _voc_palette() -> np.ndarray:
@@ -22,20 +32,31 @@ def _voc_palette() -> np.ndarray:
 
 
 PALETTE = _voc_palette()
+VOC_IDS = {code: class_id for class_id, code in enumerate(pack(PALETTE).tolist())}
+"""The class id of each of VOC's colours, by its colour code."""
 
 
 def read_mask(path: Path) -> np.ndarray:
-    """Class ids as uint8, from a palette or grey PNG, or an RGB one in VOC's colours."""
-    with Image.open(path) as image:
-        if image.mode in ("P", "L"):
-            return np.asarray(image)
-        raise InputError(f"{path}: not a mask of class ids. Run `leafseg convert` on it.")
+    """Class ids as uint8, from a palette or grey PNG, or an RGB one in VOC's colours.
+
+    For masks from anywhere, whose meaning only the whole set shows, see `open_mask_set`.
+    """
+    ids = read_objects(path)
+    if ids.dtype != np.uint8 and ids.max() > IGNORE:
+        raise InputError(f"{path}: {ids.max()} is no class id. {_CONVERT_IT}")
+    return ids.astype(np.uint8, copy=False)
 
 
 def read_objects(path: Path) -> np.ndarray:
     """Leaf numbers as uint8 or uint16, 0 where there is no leaf."""
-    with Image.open(path) as image:
-        return np.asarray(image)
+
+    def voc_id(colour: int) -> int:
+        if colour not in VOC_IDS:
+            raise InputError(f"{path}: {describe(colour)} is none of VOC's colours. {_CONVERT_IT}")
+        return VOC_IDS[colour]
+
+    codes = read_codes(path).codes
+    return recode(codes, voc_id, np.uint8) if codes.dtype == np.uint32 else codes
 
 
 def write_mask(path: Path, mask: np.ndarray) -> None:

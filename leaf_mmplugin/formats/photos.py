@@ -1,33 +1,47 @@
 """Photos as upright 8-bit RGB arrays, decoded no larger than the job needs."""
 
+import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
+import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image
 
-from leaf_mmplugin.errors import InputError
+from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.files import distinct_names, list_files
+from leaf_mmplugin.formats.pictures import open_picture, orientation_of, turn_upright
 
-__all__ = ["PHOTO_SUFFIXES", "Photo", "find_photos"]
+__all__ = ["PHOTO_SUFFIXES", "Photo", "find_photos", "fingerprint", "to_rgb"]
 
-PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp"}
+PHOTO_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".heif")
+}
+_JPEG_END = b"\xff\xd9"
+_JPEG_REDUCTIONS = {
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+    1: cv2.IMREAD_COLOR,
+}
 
 
 class Photo:
     """A photo file or an RGB array. Opening reads the header only; pixels come on demand."""
 
     def __init__(self, source: Path | np.ndarray) -> None:
-        self.path = source if isinstance(source, Path) else None
-        self._pixels = source if isinstance(source, np.ndarray) else None
+        self.path = None if isinstance(source, np.ndarray) else source
+        self.orientation = 1
+        self.is_rgb_jpeg = False
+        self._pixels: np.ndarray | None = None
         if isinstance(source, np.ndarray):
+            self._pixels = _array_to_rgb(source)
             self.height, self.width = source.shape[:2]
             return
-        try:
-            with Image.open(source) as image:
-                turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-                self.width, self.height = image.size[::-1] if turned else image.size
-        except OSError as error:
-            raise InputError(f"{source}: not a readable photo ({error}).") from error
+        with open_picture(source) as image:
+            self.orientation = orientation_of(image)
+            self.is_rgb_jpeg = image.format == "JPEG" and image.mode == "RGB"
+            self.width, self.height = image.size[::-1] if self.orientation >= 5 else image.size
 
     def pixels(self, scale: float = 1.0) -> np.ndarray:
         """The whole view, height x width x 3, at `scale` times its size or larger.
@@ -36,32 +50,85 @@ class Photo:
         """
         scale = min(scale, 1.0)
         if self._pixels is None or self._pixels.shape[1] < int(self.width * scale):
-            self._pixels = self._decode(scale)
+            self._pixels = turn_upright(self._decode(scale), self.orientation)
         return self._pixels
 
     def _decode(self, scale: float) -> np.ndarray:
         assert self.path is not None
-        try:
-            with Image.open(self.path) as image:
-                image.draft("RGB", (int(image.width * scale) or 1, int(image.height * scale) or 1))
-                ImageOps.exif_transpose(image, in_place=True)
-                return np.asarray(image.convert("RGB"))
-        except OSError as error:
-            raise InputError(f"{self.path}: not a readable photo ({error}).") from error
+        reduction = next(factor for factor in _JPEG_REDUCTIONS if factor * scale <= 1)
+        # OpenCV decodes straight into an array, but may pad a truncated file without a word.
+        if self.is_rgb_jpeg and (content := self.path.read_bytes()).endswith(_JPEG_END):
+            flags = _JPEG_REDUCTIONS[reduction] | cv2.IMREAD_IGNORE_ORIENTATION
+            bgr = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+            if bgr is not None:
+                return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB, dst=bgr)
+        with open_picture(self.path) as image:
+            if image.format == "JPEG":
+                image.draft("RGB", (image.width // reduction or 1, image.height // reduction or 1))
+            return to_rgb(image)
+
+
+def to_rgb(image: Image.Image) -> np.ndarray:
+    """Any of Pillow's modes as 8-bit RGB. What is transparent becomes white, as viewers show it."""
+    if image.mode.startswith(("I", "F")):
+        image = Image.fromarray(_to_8_bits(np.asarray(image)))
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _to_8_bits(pixels: np.ndarray) -> np.ndarray:
+    # Many cameras store 12 bits in 16, which would come out black.
+    brightest = pixels.max()
+    spare_bits = 8 if brightest >= 2**12 else 4 if brightest >= 2**8 else 0
+    return (pixels // 2**spare_bits).clip(0, 255).astype(np.uint8)
+
+
+def _array_to_rgb(array: np.ndarray) -> np.ndarray:
+    shaped = array.size > 0 and array.ndim >= 2 and array.shape[2:] in ((), (1,), (3,), (4,))
+    if not shaped or array.dtype not in (np.uint8, np.uint16):
+        raise UsageError(
+            f"An array of shape {array.shape} and type {array.dtype} is not a photo. "
+            "Give height x width x 3 in RGB order, as uint8 from 0 to 255."
+        )
+    if array.dtype == np.uint16:
+        array = _to_8_bits(array)
+    if array.shape[2:] == (3,):
+        return np.ascontiguousarray(array)
+    return to_rgb(Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array))
+
+
+def fingerprint(path: Path) -> bytes:
+    """Equal for copies of a photo, whatever their metadata. Fails where the file is cut short."""
+    return hashlib.blake2b(Photo(path).pixels(1 / 8).tobytes(), digest_size=16).digest()
 
 
 def find_photos(sources: Iterable[Path], skip: Path | None = None) -> dict[str, Path]:
     """The photos among these files and under these folders, but not under `skip`.
 
     Each key is a distinct NAME for the photo's outputs: its path below the folder that was
-    given, with `/` and without the suffix.
+    given, with `/` and without the suffix. Photos that would share one keep their suffix
+    (`a.jpg`, `a.png`), or else are led by the name of their folder (`monday/a`, `friday/a`).
     """
-    found = {}
+    found: dict[Path, tuple[Path, Path]] = {}
     for source in sources:
-        files = sorted(source.rglob("*")) if source.is_dir() else [source]
-        root = source if source.is_dir() else source.parent
-        for path in files:
-            skipped = skip is not None and path.resolve().is_relative_to(skip.resolve())
-            if path.suffix.lower() in PHOTO_SUFFIXES and not skipped:
-                found[path.relative_to(root).with_suffix("").as_posix()] = path
-    return found
+        if not source.exists():
+            raise InputError(f"{source}: no such file or folder. Check the path.")
+        root, paths = source.parent, [source]
+        if source.is_dir():
+            root = source
+            paths = [p for p in list_files(source, skip) if p.suffix.lower() in PHOTO_SUFFIXES]
+        real_root = root.resolve()
+        for path in paths:
+            below = path.relative_to(root)
+            found.setdefault(real_root / below, (path, below))
+    choices = [_name_choices(real, below) for real, (_, below) in found.items()]
+    return dict(zip(distinct_names(choices), (path for path, _ in found.values()), strict=True))
+
+
+def _name_choices(real: Path, below: Path) -> list[str]:
+    longer = Path(*real.parts[1:][-len(below.parts) - 1 :])
+    return [
+        path.as_posix() for path in (below.with_suffix(""), below, longer.with_suffix(""), longer)
+    ]

@@ -1,0 +1,155 @@
+"""Labelled photos, as any common tool saves them, into a data set to train on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.annotations.class_choice import choose_classes
+from leaf_mmplugin.formats.annotations.discovery import open_source
+from leaf_mmplugin.formats.annotations.leaf_numbers import settle_leaves
+from leaf_mmplugin.formats.annotations.mask_meaning import Values
+from leaf_mmplugin.formats.annotations.source import Entry, Scene
+from leaf_mmplugin.formats.annotations.splits import Written, make_split, select_names
+from leaf_mmplugin.formats.files import distinct_names
+from leaf_mmplugin.formats.kinds import KINDS, Kind, infer_kind, spread
+from leaf_mmplugin.formats.mask_codes import find_runs
+from leaf_mmplugin.formats.masks import IGNORE
+from leaf_mmplugin.formats.output import atomic_folder, check_output_folder
+from leaf_mmplugin.formats.voc import INFO_FILE, VocFolder
+from leaf_mmplugin.formats.voc_writer import write_index, write_sample
+from leaf_mmplugin.parallel import map_in_threads
+from leaf_mmplugin.progress import track
+
+__all__ = ["Conversion", "convert"]
+
+_PHOTOS_TO_INFER_KIND = 48
+
+
+@dataclass(frozen=True)
+class Conversion:
+    data: VocFolder
+    decisions: list[str]
+    """How the labels were read, a line each."""
+    failures: list[str]
+    """The inputs that were left out, each with its cause and fix."""
+
+
+def convert(
+    photos: Path,
+    labels: Path | None = None,
+    *,
+    out: Path,
+    classes: Sequence[str] | None = None,
+    kind: Kind | None = None,
+    values: Values | None = None,
+    invert: bool = False,
+    val: str | None = None,
+    test: str | None = None,
+    seed: int = 0,
+    overwrite: bool = False,
+) -> Conversion:
+    """Write the data set to `out`. The arguments are those of `leafseg convert`."""
+    photos, labels, out = Path(photos), Path(labels) if labels else None, Path(out)
+    if kind not in (None, *KINDS):
+        raise UsageError(f"'{kind}' is no kind of data set. Choose from {', '.join(KINDS)}.")
+    inputs = [photos, labels] if labels else [photos]
+    check_output_folder(out, marker=INFO_FILE, overwrite=overwrite, inputs=inputs)
+
+    source = open_source(photos, labels, out, values, len(classes or ()), invert)
+    choice = choose_classes(source.classes, classes, named=source.named)
+    entries = _select_splits(_name_entries(source.entries), val, test)
+    known_kind = kind or source.kind
+    kind = known_kind or _infer_kind(source.entries, choice.table)
+
+    written, failures, noted = [], list(source.failures), defaultdict(list)
+    with atomic_folder(out) as draft:
+        outcomes = map_in_threads(partial(_write, draft, choice.table, kind), entries.items())
+        for outcome in track(outcomes, "Converting", len(entries)):
+            if isinstance(outcome, InputError):
+                failures.append(str(outcome))
+                continue
+            written.append(outcome[0])
+            for note in outcome[1]:
+                noted[note].append(outcome[0].name)
+        if not written:
+            raise InputError("\n".join(["No photo could be converted.", *failures[:10]]))
+        splits, how = make_split(written, seed)
+        write_index(draft, choice.names, kind, splits)
+
+    sizes = ", ".join(f"{len(names)} {split}" for split, names in splits.items())
+    decisions = [
+        f"Labels: {source.description}",
+        f"Classes: {choice.description}",
+        f"Kind: {kind}" + ("" if known_kind else " (inferred; --kind sets it)"),
+        f"Split: {sizes} ({how})",
+        *source.notes,
+        *(f"{note}: {len(names)}, in {_some(names)}" for note, names in noted.items()),
+    ]
+    return Conversion(VocFolder(out), decisions, failures)
+
+
+def _name_entries(entries: list[Entry]) -> dict[str, Entry]:
+    """Each keeps its photo's name, led by its folders and followed by its suffix if it must be."""
+    choices = []
+    for entry in entries:
+        path = entry.path.absolute()
+        stems = ["_".join([*path.parent.parts[1:][-depth:], path.stem]) for depth in (1, 2, 3)]
+        names = [path.stem, stems[0], f"{path.stem}_{path.suffix[1:]}", *stems[1:]]
+        # A name must survive as a line of a list.
+        choices.append([name.replace("\n", " ").replace("\\", "_").strip() for name in names])
+    return dict(zip(distinct_names(choices), entries, strict=True))
+
+
+def _select_splits(
+    entries: dict[str, Entry], val: str | None, test: str | None
+) -> dict[str, Entry]:
+    if not val and not test:
+        return entries
+    chosen: dict[str, str] = {}
+    for split, selection in (("val", val), ("test", test)):
+        for name in sorted(select_names(list(entries), selection)) if selection else ():
+            if chosen.setdefault(name, split) != split:
+                raise UsageError(f"'{name}' is in both --val and --test. Take it out of one.")
+    return {name: replace(entry, split=chosen.get(name)) for name, entry in entries.items()}
+
+
+def _load(table: np.ndarray, entry: Entry) -> Scene | InputError:
+    try:
+        scene = entry.load()
+    except InputError as error:
+        return error
+    return replace(scene, mask=cv2.LUT(scene.mask, table))
+
+
+def _infer_kind(entries: list[Entry], table: np.ndarray) -> Kind:
+    scenes = map_in_threads(partial(_load, table), spread(entries, _PHOTOS_TO_INFER_KIND))
+    return infer_kind((scene.mask, scene.objects) for scene in scenes if isinstance(scene, Scene))
+
+
+def _write(
+    root: Path, table: np.ndarray, kind: Kind, named: tuple[str, Entry]
+) -> tuple[Written, tuple[str, ...]] | InputError:
+    name, entry = named
+    scene = _load(table, entry)
+    if isinstance(scene, InputError):
+        return scene
+    objects = None
+    if scene.objects is not None and kind != "cover":
+        objects = settle_leaves(scene.mask, scene.objects, join_parts=kind == "parts")
+    try:
+        identity = write_sample(root, name, scene.photo, scene.mask, objects)
+    except InputError as error:
+        return error
+    class_ids = frozenset(np.unique(find_runs(scene.mask)[0]).tolist()) - {0, IGNORE}
+    return Written(name, entry.split, identity, class_ids), scene.notes
+
+
+def _some(names: list[str]) -> str:
+    distinct = list(Counter(names))
+    return ", ".join(distinct[:3]) + (f" and {len(distinct) - 3} more" if len(distinct) > 3 else "")

@@ -1,0 +1,118 @@
+"""Whether the values in a set of masks are classes or leaves, and which of them is "ignore"."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.errors import InputError
+from leaf_mmplugin.formats.kinds import spread
+from leaf_mmplugin.formats.mask_codes import recode
+from leaf_mmplugin.formats.mask_sets import MaskSet
+from leaf_mmplugin.formats.masks import IGNORE
+from leaf_mmplugin.measure.regions import leaf_boxes
+
+__all__ = ["MaskMeaning", "Values", "decide_meaning"]
+
+Values = Literal["classes", "leaves"]
+
+_MASKS_LOOKED_AT = 16
+_FEWEST_NUMBERED_LEAVES = 4
+_LOWEST_GREY_LEVEL = 50
+
+
+@dataclass(frozen=True)
+class MaskMeaning:
+    masks: MaskSet
+    description: str
+    classes: list[str]
+    named: bool
+    class_ids: dict[int, int] | None
+    """The place of each value among `classes`; None where each value is a leaf."""
+
+    def read(self, path: Path) -> tuple[np.ndarray, np.ndarray | None]:
+        """The class mask, and the leaf numbers where there are any."""
+        numbers = self.masks.read_numbers(path)
+        if self.class_ids is not None:
+            return recode(numbers, lambda value: self._class_id(value, path), np.uint8), None
+        mask = (numbers > 0).view(np.uint8)
+        if IGNORE - 1 not in self.masks.values:
+            mask[numbers == IGNORE] = IGNORE
+        return mask, numbers * (mask == 1)
+
+    def _class_id(self, value: int, path: Path) -> int:
+        assert self.class_ids is not None
+        if value not in self.class_ids:
+            raise InputError(
+                f"{path}: holds {self.masks.values[value]}, which class_names.txt has no line "
+                "for. Add its name, or correct the mask."
+            )
+        return self.class_ids[value]
+
+
+def decide_meaning(
+    masks: MaskSet, paths: Sequence[Path], values: Values | None, name_count: int
+) -> MaskMeaning:
+    """`values` and `name_count` are what the user said: the latter is 0 where they named none."""
+    found = dict(masks.values)
+    name_count = name_count or len(masks.classes or ())
+    if values is None:
+        fewest = 2 if name_count == 2 else _FEWEST_NUMBERED_LEAVES
+        are_leaves = name_count <= 2 and _numbers_leaves(masks, paths, fewest)
+        values = "leaves" if are_leaves else "classes"
+    description = f"masks in {masks.encoding}"
+    if values == "leaves":
+        description += "; each value is a leaf (--values classes if not)"
+        return MaskMeaning(masks, description, ["background", "leaf"], True, None)
+
+    ids = {}
+    # 0, 128 and 255 are three shades of grey; beside 0, 1 and 2, 255 is VOC's "ignore".
+    is_shades = min(found.keys() - {0}, default=0) >= _LOWEST_GREY_LEVEL and not masks.classes
+    if IGNORE in found and not (is_shades and found[IGNORE].isdigit()):
+        ids[IGNORE] = IGNORE
+        description += f"; {found.pop(IGNORE)} is ignored"
+    if masks.classes and not (len(found) == len(masks.classes) <= max(found)):
+        ids |= {value: value for value in found if value < len(masks.classes)}
+        return MaskMeaning(masks, description, masks.classes, True, ids)
+    if len(found) > IGNORE:
+        raise InputError(
+            f"{paths[0].parent}: the masks hold {len(found)} values, too many for classes. "
+            "Add --values leaves if each is a leaf; give masks, not photos, as LABELS."
+        )
+    if max(found, default=0) < name_count:  # the names go by id, and some class may not occur
+        found = {value: found.get(value, str(value)) for value in range(name_count)}
+    elif 0 not in found and len(found) != name_count:
+        found = {0: "0", **found}
+    if len(found) > 2:
+        description += "; each value is a class (--values leaves if not)"
+    ids |= {value: place for place, value in enumerate(found)}
+    classes = masks.classes or list(found.values())
+    return MaskMeaning(masks, description, classes, bool(masks.classes), ids)
+
+
+def _numbers_leaves(masks: MaskSet, paths: Sequence[Path], fewest: int) -> bool:
+    """Numbered leaves are several to a photo, and nearly each is one piece without holes."""
+    if len(masks.values.keys() - {0, IGNORE}) < fewest:
+        return False
+    most, whole = 0, []
+    for path in spread(paths, _MASKS_LOOKED_AT):
+        with suppress(InputError):
+            numbers = masks.read_numbers(path)
+            boxes = leaf_boxes(numbers * (numbers != IGNORE))
+            most = max(most, len(boxes))
+            for number, (left, top, right, bottom) in boxes.items():
+                whole.append(_is_one_piece(numbers[top:bottom, left:right], number))
+    return most >= fewest and np.mean(whole) > 0.75
+
+
+def _is_one_piece(numbers: np.ndarray, number: int) -> bool:
+    own = (numbers == number).view(np.uint8)
+    outlines, _ = cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    largest = np.zeros_like(own)
+    cv2.drawContours(largest, [max(outlines, key=cv2.contourArea)], -1, 1, cv2.FILLED)
+    within = numbers[largest > 0]
+    return bool((within == number).sum() > 0.8 * own.sum() and np.isin(within, (0, number)).all())
