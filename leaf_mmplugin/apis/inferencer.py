@@ -11,7 +11,6 @@ import numpy as np
 from leaf_mmplugin.apis.loading import Runtime, load_pipeline
 from leaf_mmplugin.apis.measure_options import MeasureOptions
 from leaf_mmplugin.apis.measurer import Measurer, Scene
-from leaf_mmplugin.errors import UsageError
 from leaf_mmplugin.formats.photos import Photo, find_photos
 from leaf_mmplugin.formats.tables import Row
 from leaf_mmplugin.measure.traits import Traits
@@ -86,17 +85,6 @@ def _is_folder(source: Source) -> bool:
 
 def _named(source: Source) -> list[tuple[str, Path | np.ndarray]]:
     if isinstance(source, np.ndarray):
-        return [("array", _as_rgb(source))]
+        return [("array", source)]
     path = Path(source)
     return list(find_photos([path]).items()) if path.is_dir() else [(path.stem, path)]
-
-
-def _as_rgb(array: np.ndarray) -> np.ndarray:
-    if array.ndim == 2:
-        array = np.dstack([array] * 3)
-    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] not in (3, 4) or not array.size:
-        raise UsageError(
-            f"An array of {array.dtype}, shape {array.shape}, is not a photo. "
-            "Give height x width x 3 uint8, in RGB order."
-        )
-    return np.ascontiguousarray(array[..., :3])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from leaf_mmplugin.apis.measure_options import MeasureOptions
@@ -114,7 +115,10 @@ class Measurer:
         if options.marker and options.marker_cm:
             if scene.photo is None:
                 raise InputError(f"{scene.name}: no photo to find the marker in. Give --photos.")
-            marker = find_marker(scene.photo.pixels(), options.marker, options.marker_cm)
+            pixels, (height, width) = scene.photo.pixels(), scene.found.mask.shape
+            if pixels.shape[:2] != (height, width):  # a mask made on a smaller copy
+                pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+            marker = find_marker(pixels, options.marker, options.marker_cm)
             if marker is None:
                 return _NO_MARKER, scene.found
             return marker.scale, erase_marker(scene.found, marker)

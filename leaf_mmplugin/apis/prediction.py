@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from leaf_mmplugin.apis.companions import find_thermal_files
 from leaf_mmplugin.apis.loading import Runtime, load_pipeline
 from leaf_mmplugin.apis.measure_options import MeasureOptions
 from leaf_mmplugin.apis.measurer import Measurer, Scene
@@ -30,6 +32,10 @@ def predict(
     device: str | None = None,
     runtime: Runtime = "auto",
     imports: Sequence[str] = (),
+    thermal: Path | None = None,
+    metadata: Path | None = None,
+    truth: Path | None = None,
+    labelme: bool = False,
     **options: Any,
 ) -> Outcome:
     """`options` are those of `MeasureOptions`. A photo that fails is listed in the outcome."""
@@ -41,8 +47,10 @@ def predict(
     paths = find_photos(sources, skip=out)
     if not paths:
         raise UsageError(f"{', '.join(map(str, sources))}: no photos found.")
+    thermal_files = find_thermal_files(Path(thermal), out) if thermal else None
+    inputs = [Path(path) for path in (*sources, model, thermal, truth) if path]
 
-    with new_result(out, overwrite=overwrite, inputs=[*sources, model]) as draft:
+    with new_result(out, overwrite=overwrite, inputs=inputs) as draft:
         pipeline = load_pipeline(
             model,
             detector=detector,
@@ -52,7 +60,10 @@ def predict(
             many=len(paths) > 1,
         )
         traits = Traits(pipeline.classes, pipeline.kind)
-        recorder = Recorder(draft, out, Measurer(traits, measure_options, model.resolve().name))
+        measurer = Measurer(traits, measure_options, model.resolve().name)
+        recorder = Recorder(
+            draft, out, measurer, paths, metadata=metadata, truth=truth, labelme=labelme
+        )
 
         def segment(names: list[str]) -> dict[str, Scene]:
             photos = [Photo(paths[name]) for name in names]
@@ -66,11 +77,16 @@ def predict(
                     scenes = segment(names)
 
             def read(name: str) -> Scene:
-                return scenes.pop(name, None) or segment([name])[name]
+                scene = scenes.pop(name, None) or segment([name])[name]
+                return (
+                    replace(scene, thermal=thermal_files.of(paths[name]))
+                    if thermal_files
+                    else scene
+                )
 
             return [recorder.record(name, partial(read, name)) for name in names]
 
         names, size = list(paths), pipeline.batch_size
         batches = (names[start : start + size] for start in range(0, len(names), size))
         done = map_in_threads(work, batches, pipeline.workers)
-        return recorder.finish(chain.from_iterable(done), "Predicting", len(names))
+        return recorder.finish(chain.from_iterable(done), "Predicting")

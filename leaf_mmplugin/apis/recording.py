@@ -2,20 +2,26 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from leaf_mmplugin.apis.measurer import Measured, Measurer, Scene
+from leaf_mmplugin.apis.truth import Truth
 from leaf_mmplugin.errors import InputError
+from leaf_mmplugin.formats.class_names import CLASS_NAMES_FILE
+from leaf_mmplugin.formats.labelme_writer import write_labelme
 from leaf_mmplugin.formats.masks import write_mask, write_objects
+from leaf_mmplugin.formats.metadata import read_sheet
 from leaf_mmplugin.formats.results import Entry, Header, ResultFolder
 from leaf_mmplugin.formats.tables import write_table
 from leaf_mmplugin.formats.thermal import draw_temperatures
 from leaf_mmplugin.progress import say, track
 from leaf_mmplugin.report.overlay import draw_overlay
+from leaf_mmplugin.report.page import write_page
 
 __all__ = ["Outcome", "Recorder"]
 
@@ -31,63 +37,95 @@ class Outcome:
     leaves: int = 0
     doubts: Counter[str] = field(default_factory=Counter)
     failures: list[str] = field(default_factory=list)
+    agreement: dict[str, Any] | None = None
 
     @property
     def report(self) -> Path:
         return self.out / "report.html"
 
 
-@dataclass(frozen=True)
 class Recorder:
-    draft: ResultFolder
-    out: Path
-    measurer: Measurer
+    """`inputs` gives the file behind each name, by which the sheet and the truth are matched."""
+
+    def __init__(
+        self,
+        draft: ResultFolder,
+        out: Path,
+        measurer: Measurer,
+        inputs: dict[str, Path],
+        *,
+        metadata: Path | None = None,
+        truth: Path | None = None,
+        labelme: bool = False,
+    ) -> None:
+        self._draft, self._measurer, self._labelme = draft, measurer, labelme
+        self._outcome, self._total = Outcome(out), len(inputs)
+        self._truth = Truth(Path(truth), inputs, measurer.traits, out) if truth else None
+        self._sheet = read_sheet(Path(metadata), inputs) if metadata else None
+        self._sheet_columns: dict[str, None] = {}
+        if self._sheet is not None and (missing := [n for n in inputs if n not in self._sheet]):
+            say(f"{metadata}: has no row for {len(missing)} inputs, such as {missing[0]}.")
 
     def record(self, name: str, read: Callable[[], Scene]) -> Entry:
         """Safe to call from several threads. Bad input gives an entry that says what is wrong."""
         try:
-            measured = self.measurer(read())
+            scene = read()
+            measured = self._measurer(scene)
+            agreement = self._truth.compare(measured) if self._truth else None
+            self._write_files(scene, measured)
         except InputError as error:
             return Entry(name, dict(image=name, notes=f"failed: {error}"), error=str(error))
-        self._write_pictures(name, measured)
-        return measured.entry
+        return replace(measured.entry, agreement=agreement, metadata=self._metadata(scene))
 
-    def finish(self, entries: Iterable[Entry], title: str, total: int) -> Outcome:
-        outcome = Outcome(self.out)
-        traits, camera = self.measurer.traits, self.measurer.options.camera
-        header = Header(list(traits.classes), traits.kind, self.measurer.model, vars(camera))
-        self.draft.write_index(
-            header, (_tally(one, outcome) for one in track(entries, title, total))
-        )
+    def finish(self, entries: Iterable[Entry], title: str) -> Outcome:
+        draft, measurer, outcome = self._draft, self._measurer, self._outcome
+        classes, camera = list(measurer.traits.classes), vars(measurer.options.camera)
+        header = Header(classes, measurer.traits.kind, measurer.model, camera)
+        draft.write_index(header, map(self._tally, track(entries, title, self._total)))
         if not outcome.photos:
-            raise InputError(f"Nothing could be measured, so {self.out} was not written.")
-        root = self.draft.root
-        (root / "class_names.txt").write_text("\n".join(traits.classes) + "\n", "utf-8")
-        leaves = (leaf | entry.metadata for entry in self.draft.entries() for leaf in entry.leaves)
-        write_table(root / "leaves.csv", self.measurer.leaf_columns, leaves)
-        photos = (entry.summary | entry.metadata for entry in self.draft.entries())
-        write_table(root / "images.csv", self.measurer.photo_columns, photos)
+            raise InputError(f"Nothing could be measured, so {outcome.out} was not written.")
+
+        (draft.root / CLASS_NAMES_FILE).write_text("\n".join(classes) + "\n", "utf-8")
+        extra = list(self._sheet_columns)
+        leaves = (leaf | entry.metadata for entry in draft.entries() for leaf in entry.leaves)
+        write_table(draft.root / "leaves.csv", measurer.leaf_columns + extra, leaves)
+        photos = (entry.summary | entry.metadata for entry in draft.entries())
+        write_table(draft.root / "images.csv", measurer.photo_columns + extra, photos)
+        outcome.agreement = self._truth.finish(draft) if self._truth else None
+        write_page(draft, outcome.out.resolve().name, extra, outcome.agreement)
         return outcome
 
-    def _write_pictures(self, name: str, measured: Measured) -> None:
-        found, backdrop = measured.found, measured.pixels
-        write_mask(self.draft.file("masks", name), found.mask)
-        write_objects(self.draft.file("objects", name), found.objects)
+    def _metadata(self, scene: Scene) -> dict[str, str]:
+        if self._sheet is None:
+            return scene.earlier.metadata if scene.earlier else {}
+        taken = {*self._measurer.leaf_columns, *self._measurer.photo_columns}
+        row = self._sheet.get(scene.name, {})
+        return {f"sheet_{title}" if title in taken else title: row[title] for title in row}
+
+    def _write_files(self, scene: Scene, measured: Measured) -> None:
+        name, found, backdrop = scene.name, measured.found, measured.pixels
+        if self._labelme and scene.photo:
+            final = ResultFolder(self._outcome.out).file("labelme", name).parent
+            classes = self._measurer.traits.classes
+            write_labelme(self._draft.file("labelme", name), found, classes, scene.photo, final)
+        write_mask(self._draft.file("masks", name), found.mask)
+        write_objects(self._draft.file("objects", name), found.objects)
         if backdrop is None:
             celsius = measured.celsius
             backdrop = _PLAIN_BACKDROP if celsius is None else draw_temperatures(celsius)
         overlay = cv2.cvtColor(draw_overlay(backdrop, found.mask, found.objects), cv2.COLOR_RGB2BGR)
-        path = self.draft.file("overlays", name)
+        path = self._draft.file("overlays", name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(cv2.imencode(".jpg", overlay, [cv2.IMWRITE_JPEG_QUALITY, 88])[1])
 
-
-def _tally(entry: Entry, outcome: Outcome) -> Entry:
-    if entry.error:
-        say(f"Failed: {entry.error}")
-        outcome.failures.append(entry.error)
-    else:
-        outcome.photos += 1
-        outcome.leaves += len(entry.leaves)
-        outcome.doubts.update(filter(None, (entry.summary["notes"] or "").split("; ")))
-    return entry
+    def _tally(self, entry: Entry) -> Entry:
+        outcome = self._outcome
+        if entry.error:
+            say(f"Failed: {entry.error}")
+            outcome.failures.append(entry.error)
+        else:
+            outcome.photos += 1
+            outcome.leaves += len(entry.leaves)
+            outcome.doubts.update(filter(None, (entry.summary["notes"] or "").split("; ")))
+            self._sheet_columns.update(dict.fromkeys(entry.metadata))
+        return entry

@@ -27,11 +27,15 @@ def command(
     px_per_cm: shared.PxPerCm = None,
     marker: shared.Marker = None,
     marker_cm: shared.MarkerCm = None,
+    thermal: shared.Thermal = None,
     emissivity: shared.Emissivity = None,
     distance_m: shared.DistanceM = None,
     air_c: shared.AirC = None,
     reflected_c: shared.ReflectedC = None,
     humidity_pct: shared.HumidityPct = None,
+    metadata: shared.Metadata = None,
+    truth: shared.Truth = None,
+    labelme: shared.Labelme = False,
 ) -> None:
     """Find and measure the leaves in photos: masks, leaves.csv and a report."""
     if model is None:
@@ -51,10 +55,14 @@ def command(
         px_per_cm=px_per_cm,
         marker=marker,
         marker_cm=marker_cm,
+        thermal=thermal,
         emissivity=emissivity,
         distance_m=distance_m,
         air_c=air_c,
         reflected_c=reflected_c,
         humidity_pct=humidity_pct,
+        metadata=metadata,
+        truth=truth,
+        labelme=labelme,
     )
     shared.print_outcome(outcome)

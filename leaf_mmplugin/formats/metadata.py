@@ -2,7 +2,6 @@
 
 import csv
 import io
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
@@ -11,6 +10,8 @@ from pathlib import Path, PurePosixPath
 from PIL import ExifTags, Image
 
 from leaf_mmplugin.errors import InputError
+from leaf_mmplugin.formats.files import fold, read_text
+from leaf_mmplugin.formats.pictures import open_picture
 
 __all__ = ["capture_time", "read_sheet"]
 
@@ -20,12 +21,12 @@ _NAME_HEADINGS = {"image", "file", "filename", "file name", "file_name", "photo"
 def capture_time(path: Path) -> str | None:
     """The camera's clock from EXIF, in ISO 8601."""
     try:
-        with Image.open(path) as image:
+        with open_picture(path) as image:
             # PNG's own method decodes all the pixels in search of a late EXIF chunk.
             exif = Image.Image.getexif(image).get_ifd(ExifTags.IFD.Exif)
         taken = str(exif.get(ExifTags.Base.DateTimeOriginal))[:19]
         return datetime.strptime(taken, "%Y:%m:%d %H:%M:%S").isoformat()
-    except (OSError, ValueError):
+    except (InputError, ValueError):
         return None
 
 
@@ -79,11 +80,11 @@ def read_sheet(path: Path, files: Mapping[str, Path]) -> dict[str, dict[str, str
 
 def _read_rows(path: Path) -> dict[int, list[str]]:
     """The rows that are not blank, by line number."""
+    text = read_text(path)
     try:
-        text = path.read_text("utf-8-sig")
         options = [_split(text, delimiter) for delimiter in "\t;,|"]
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f'{path}: not a UTF-8 CSV file. Save it as "CSV UTF-8".') from error
+    except csv.Error as error:
+        raise InputError(f'{path}: not a CSV file. Save it as "CSV UTF-8".') from error
     return max(options, key=lambda rows: sum(len(cells) > 1 for cells in rows.values()))
 
 
@@ -117,7 +118,7 @@ def _take_header(path: Path, rows: dict[int, list[str]], known: set[str]) -> dic
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold().replace("\\", "/")
+    return fold(text).replace("\\", "/")
 
 
 def _spellings(name: str, file: Path) -> list[str]:

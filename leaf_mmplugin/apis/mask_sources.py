@@ -1,0 +1,151 @@
+"""Masks to measure or to compare with: a result, a data set, LabelMe files or plain pictures."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.annotations.mask_meaning import decide_meaning
+from leaf_mmplugin.formats.annotations.pairing import looks_like_mask
+from leaf_mmplugin.formats.mask_sets import open_mask_set
+from leaf_mmplugin.formats.masks import IGNORE, read_mask, read_objects
+from leaf_mmplugin.formats.photos import Photo, find_photos
+from leaf_mmplugin.formats.results import Entry, Header, ResultFolder
+from leaf_mmplugin.formats.voc import MASKS, Kind, VocFolder, find_voc_root
+from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
+from leaf_mmplugin.measure.labels import count_classes
+from leaf_mmplugin.measure.regions import leaf_boxes, number_leaves
+from leaf_mmplugin.progress import say
+
+__all__ = ["Labels", "MaskSource", "Per", "open_masks"]
+
+Per = Literal["region", "value"]
+
+_MOST_PART_CLASSES = 10
+
+
+@dataclass(frozen=True)
+class Labels:
+    """`objects` holds leaf numbers, where the source tells leaves apart."""
+
+    mask: np.ndarray
+    objects: np.ndarray | None = None
+    photo: Photo | None = None
+    earlier: Entry | None = None
+
+
+@dataclass(frozen=True)
+class MaskSource:
+    """`read` takes a key of `files`. `header` is set where the source is an earlier result."""
+
+    classes: list[str]
+    kind: Kind
+    files: dict[str, Path]
+    read: Callable[[str], Labels]
+    named: bool = True
+    header: Header | None = None
+
+    def segmentation(self, labels: Labels, per: Per | None = None) -> Segmentation:
+        mask, objects = labels.mask * (labels.mask != IGNORE), labels.objects
+        if per == "region" or objects is None:
+            by_value = per == "value" or (per is None and self.kind == "cover")
+            objects = mask if by_value else number_leaves(mask)
+        objects = objects * (mask != 0)
+        before = labels.earlier.leaves if labels.earlier and per is None else []
+        stored = {row["leaf"]: self.classes.index(row["class"]) for row in before}
+        leaves = []
+        for number, box in leaf_boxes(objects).items():
+            window = np.s_[box[1] : box[3], box[0] : box[2]]
+            counts = count_classes(mask[window] * (objects[window] == number))
+            class_id = stored.get(number) or max(counts, key=counts.__getitem__)
+            leaves.append(Leaf(number, class_id, None, box))
+        return Segmentation(mask, objects, leaves)
+
+
+def open_masks(
+    source: Path, skip: Path, per: Per | None = None, classes: Sequence[str] = ()
+) -> MaskSource:
+    """`classes` names the classes of plain pictures, background first."""
+    if not source.exists():
+        raise UsageError(f"{source}: no such file or folder.")
+    root = source.parent if source.name in ("masks", MASKS) else source
+    if ResultFolder(root).index.is_file():
+        masks = _open_result(ResultFolder(root))
+    elif source.is_dir() and find_voc_root(root):
+        masks = _open_data_set(VocFolder(root))
+    else:
+        return _open_pictures(source, skip, per, list(classes))
+    if classes:
+        raise UsageError(f"{source}: names its own classes. Leave out --classes.")
+    return masks
+
+
+def _open_result(result: ResultFolder) -> MaskSource:
+    header = result.header()
+    entries = {entry.name: entry for entry in result.entries() if not entry.error}
+    files = {name: result.file("masks", name) for name in entries}
+
+    def read(name: str) -> Labels:
+        entry = entries[name]
+        mask, objects = read_mask(files[name]), read_objects(result.file("objects", name))
+        _check(files[name], mask, objects, header.classes)
+        photo = Photo(Path(entry.photo)) if entry.photo and Path(entry.photo).is_file() else None
+        return Labels(mask, objects, photo, entry)
+
+    return MaskSource(header.classes, header.kind, files, read, header=header)
+
+
+def _open_data_set(data: VocFolder) -> MaskSource:
+    files = find_photos([data.root / MASKS])
+
+    def read(name: str) -> Labels:
+        sample = data.sample(name)
+        mask, objects = sample.read_labels()
+        _check(sample.mask, mask, objects, data.classes)
+        return Labels(mask, objects, Photo(sample.photo) if sample.photo.is_file() else None)
+
+    return MaskSource(data.classes, data.kind, files, read)
+
+
+def _open_pictures(source: Path, skip: Path, per: Per | None, names: list[str]) -> MaskSource:
+    pictures = find_photos([source], skip)
+    # Where photos lie among the masks, only the masks are named as such.
+    masks = {name: path for name, path in pictures.items() if looks_like_mask(Path(f"{name}.png"))}
+    files = masks or pictures
+    if not files:
+        raise UsageError(f"{source}: no masks or LabelMe files found.")
+    if len(files) < len(pictures):
+        say(f"Passing over {len(pictures) - len(files)} pictures that are not named as masks.")
+    paths = list(files.values())
+    mask_set = open_mask_set(paths)
+    meaning = decide_meaning(mask_set, paths, "classes" if per == "region" else None, len(names))
+    if names and len(names) != len(meaning.classes):
+        raise UsageError(
+            f"{source}: holds the classes {', '.join(meaning.classes)}. "
+            "Give --classes a name for each, in that order."
+        )
+    named = bool(names or mask_set.classes)
+    classes = names or meaning.classes
+    if not named and len(classes) <= 2:
+        classes = ["background", "leaf"]
+
+    def read(name: str) -> Labels:
+        mask, objects = meaning.read(files[name])
+        return Labels(mask, mask_set.read_numbers(files[name]) if per == "value" else objects)
+
+    return MaskSource(classes, _likely_kind(classes, per), files, read, named)
+
+
+def _likely_kind(classes: list[str], per: Per | None) -> Kind:
+    """A few classes may be a leaf's parts, and their shares do no harm if they are not."""
+    return "parts" if 2 < len(classes) <= _MOST_PART_CLASSES and per != "value" else "species"
+
+
+def _check(path: Path, mask: np.ndarray, objects: np.ndarray | None, classes: list[str]) -> None:
+    if objects is not None and objects.shape != mask.shape:
+        raise InputError(f"{path}: its leaf numbers have another size. Restore both files.")
+    if (highest := np.max(mask, initial=0, where=mask != IGNORE)) >= len(classes):
+        raise InputError(f"{path}: holds {highest}, which is no class. Paint it with a class's id.")

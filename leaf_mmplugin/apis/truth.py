@@ -1,0 +1,134 @@
+"""Compares a job's masks, areas and temperatures with those of true masks."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.apis.mask_sources import Labels, open_masks
+from leaf_mmplugin.apis.measurer import Measured
+from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.annotations.pairing import PhotoIndex
+from leaf_mmplugin.formats.masks import IGNORE
+from leaf_mmplugin.formats.results import ResultFolder
+from leaf_mmplugin.formats.tables import Row, write_table
+from leaf_mmplugin.inference.segmentation import Segmentation
+from leaf_mmplugin.measure.agreement import agreement
+from leaf_mmplugin.measure.scores import Scores, compare
+from leaf_mmplugin.measure.traits import Traits
+from leaf_mmplugin.progress import say
+
+__all__ = ["Truth"]
+
+
+class Truth:
+    """`compare` is safe to call from several threads."""
+
+    def __init__(self, source: Path, inputs: dict[str, Path], traits: Traits, skip: Path) -> None:
+        self._masks = open_masks(source, skip)
+        self._true_names = _pair(source, self._masks.files, inputs)
+        ours, theirs = list(traits.classes), self._masks.classes
+        self._predicted_ids = np.arange(256, dtype=np.uint8)
+        if len(theirs) == 2 and not (self._masks.named and theirs[1] in ours):
+            classes = theirs = [ours[0], "plant"]  # the truth tells only plant from background
+            self._predicted_ids[1:] = 1
+        else:
+            by_name = self._masks.named and not set(theirs[1:]).isdisjoint(ours)
+            theirs = [ours[0], *theirs[1:]] if by_name else ours + theirs[len(ours) :]
+            classes = list(dict.fromkeys(ours + theirs))
+        self._true_ids = np.full(256, IGNORE, np.uint8)
+        self._true_ids[: len(theirs)] = [classes.index(name) for name in theirs]
+        self._traits = Traits(classes, traits.kind)
+        self._scores, self._lock = Scores(classes), Lock()
+
+    def compare(self, measured: Measured) -> Row | None:
+        """The photo's row of agreement.csv; None where it has no true mask."""
+        name = self._true_names.get(measured.entry.name)
+        if name is None:
+            return None
+        labels = self._masks.read(name)
+        if labels.mask.shape != measured.found.mask.shape:
+            raise InputError(
+                f"{self._masks.files[name]}: not the size of {measured.entry.name}. "
+                "Give the true mask of that photo, at its upright size."
+            )
+        true = cv2.LUT(labels.mask, self._true_ids)
+        known = true != IGNORE
+        predicted = cv2.LUT(measured.found.mask, self._predicted_ids)
+        comparison = compare(predicted, true, len(self._traits.classes))
+        with self._lock:
+            self._scores.add(comparison)
+        alone = Scores(self._traits.classes)
+        alone.add(comparison)
+
+        row = dict(image=measured.entry.name, miou_pct=alone.summary()["mIoU"])
+        true_leaves = self._masks.segmentation(Labels(labels.mask, labels.objects))
+        for side, mask, found in (
+            ("predicted", predicted, measured.found),
+            ("true", true, true_leaves),
+        ):
+            counted = Segmentation(mask * known, found.objects, found.leaves)
+            values = self._traits.of_photo(counted, measured.scale, measured.celsius)
+            row.update({f"{side}_{trait}": values.get(trait) for trait in self._compared})
+        return row
+
+    def finish(self, draft: ResultFolder) -> dict[str, Any]:
+        """Writes the agreement's table, figures and plot, and gives the figures."""
+        from leaf_mmplugin.report.agreement_plot import plot_agreement
+
+        rows = [entry.agreement for entry in draft.entries() if entry.agreement]
+        rows.sort(key=lambda row: row["miou_pct"] or 0)
+        pairs, columns = {}, ["image", "miou_pct"]
+        for trait in self._compared:
+            sides = [f"predicted_{trait}", f"true_{trait}"]
+            values = np.array([[row[side] for side in sides] for row in rows], float).reshape(-1, 2)
+            if len(values := values[~np.isnan(values).any(axis=1)]):
+                pairs[trait] = values
+                columns += sides
+        figures = {trait: agreement(*values.T) for trait, values in pairs.items()}
+        summary = dict(format=1, photos=len(rows), traits=figures, scores=self._scores.summary())
+        write_table(draft.root / "agreement.csv", columns, rows)
+        (draft.root / "agreement.json").write_text(json.dumps(summary, indent=2), "utf-8")
+        plot_agreement(draft.root / "agreement.png", pairs, summary)
+        return summary
+
+    @property
+    def _compared(self) -> list[str]:
+        traits = self._traits
+        # The first class of parts is the healthy leaf, whose share is what the others leave.
+        by_class = traits.cover_columns if traits.kind == "cover" else traits.share_columns
+        shares = list(by_class.values())[traits.kind == "parts" :]
+        return [
+            "area_px",
+            "area_cm2",
+            *shares,
+            "leaf_count",
+            "temp_mean_c",
+            "temp_min_c",
+            "temp_max_c",
+        ]
+
+
+def _pair(source: Path, true: dict[str, Path], inputs: dict[str, Path]) -> dict[str, str]:
+    """Each input's true mask. Either side's name may end in `_mask` or the like."""
+    if len(true) == len(inputs) == 1:
+        return dict(zip(inputs, true, strict=True))
+    pairs = {name: name for name in inputs if name in true}
+    for labels, others, flip in ((true, inputs, True), (inputs, true, False)):
+        index = PhotoIndex(source, others.values())
+        names = {path: name for name, path in others.items()}
+        for name, path in labels.items():
+            with suppress(InputError):  # one that could be either of two is left without
+                if match := index.find(path):
+                    ours, theirs = (names[match], name) if flip else (name, names[match])
+                    if theirs not in inputs:
+                        pairs.setdefault(ours, theirs)
+    if not pairs:
+        raise UsageError(f"{source}: no true mask is named as one of the inputs. Name both alike.")
+    if len(pairs) < len(inputs):
+        say(f"{len(inputs) - len(pairs)} inputs have no true mask to be compared with.")
+    return pairs

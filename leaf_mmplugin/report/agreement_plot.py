@@ -1,0 +1,53 @@
+"""Predicted against true values, and the scores of each class."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+__all__ = ["plot_agreement"]
+
+_COLUMNS = 3
+_GREEN, _GREY = "#2e7d4f", "#9aa5a0"
+
+
+def plot_agreement(path: Path, pairs: dict[str, np.ndarray], summary: dict[str, Any]) -> None:
+    """`pairs` holds each trait's N x 2 predicted and true values; `summary` is agreement.json."""
+    rows = -(-len(pairs) // _COLUMNS)
+    figure = Figure(figsize=(11, 3.5 * rows + 2.8), layout="constrained")
+    grid = figure.add_gridspec(rows + 1, _COLUMNS, height_ratios=[3.5] * rows + [2.8])
+    for index, (trait, values) in enumerate(pairs.items()):
+        axes = figure.add_subplot(grid[divmod(index, _COLUMNS)])
+        _scatter(axes, trait, values, summary["traits"][trait])
+    _class_bars(figure.add_subplot(grid[rows, :]), summary["scores"]["classes"])
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # the page's table has the names in any script
+        figure.savefig(path, dpi=110)
+
+
+def _scatter(axes: Axes, trait: str, values: np.ndarray, figures: dict[str, Any]) -> None:
+    axes.scatter(values[:, 1], values[:, 0], s=14, color=_GREEN, alpha=0.7, linewidths=0)
+    axes.axline((values.min(), values.min()), slope=1, color=_GREY, linewidth=1, zorder=0)
+    r2 = "undefined" if figures["r2"] is None else f"{figures['r2']:.4f}"
+    axes.set_title(f"{trait}\nR² {r2}, bias {figures['bias']:+.4g}", size=10, parse_math=False)
+    axes.set(xlabel="true", ylabel="predicted")
+
+
+def _class_bars(axes: Axes, classes: dict[str, dict[str, float | None]]) -> None:
+    scored = {name: scores for name, scores in classes.items() if scores["IoU"] is not None}
+    places = np.arange(len(scored))
+    for shift, key, label, colour in (
+        (-0.2, "IoU", "IoU", _GREEN),
+        (0.2, "Acc", "accuracy", _GREY),
+    ):
+        heights = [scores[key] or 0 for scores in scored.values()]
+        axes.bar(places + shift, heights, 0.4, label=label, color=colour)
+    slant: dict[str, Any] = dict(rotation=45, ha="right") if len(scored) > 5 else {}
+    axes.set_xticks(places, list(scored), size=9, parse_math=False, **slant)
+    axes.set(ylabel="%", ylim=(0, 100))
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
