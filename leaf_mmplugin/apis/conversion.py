@@ -1,6 +1,6 @@
 """Labelled photos, as any common tool saves them, into a data set to train on."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,8 +12,9 @@ import numpy as np
 from leaf_mmplugin.errors import InputError, UsageError
 from leaf_mmplugin.formats.annotations.class_choice import choose_classes
 from leaf_mmplugin.formats.annotations.discovery import open_source
+from leaf_mmplugin.formats.annotations.exports import EXPORTS
 from leaf_mmplugin.formats.annotations.leaf_numbers import settle_leaves
-from leaf_mmplugin.formats.annotations.mask_meaning import Values
+from leaf_mmplugin.formats.annotations.mask_meaning import MaskOptions, Values
 from leaf_mmplugin.formats.annotations.source import Entry, Scene
 from leaf_mmplugin.formats.annotations.splits import Written, make_split, select_names
 from leaf_mmplugin.formats.files import distinct_names
@@ -52,16 +53,19 @@ def convert(
     val: str | None = None,
     test: str | None = None,
     seed: int = 0,
+    also: Sequence[str] = (),
     overwrite: bool = False,
 ) -> Conversion:
     """Write the data set to `out`. The arguments are those of `leafseg convert`."""
     photos, labels, out = Path(photos), Path(labels) if labels else None, Path(out)
     if kind not in (None, *KINDS):
         raise UsageError(f"'{kind}' is no kind of data set. Choose from {', '.join(KINDS)}.")
+    if not set(also) <= EXPORTS.keys():
+        raise UsageError(f"--also takes {' and '.join(EXPORTS)}, not {', '.join(also)}.")
     inputs = [photos, labels] if labels else [photos]
     check_output_folder(out, marker=INFO_FILE, overwrite=overwrite, inputs=inputs)
 
-    source = open_source(photos, labels, out, values, len(classes or ()), invert)
+    source = open_source(photos, labels, out, MaskOptions(values, len(classes or ()), invert))
     choice = choose_classes(source.classes, classes, named=source.named)
     entries = _select_splits(_name_entries(source.entries), val, test)
     known_kind = kind or source.kind
@@ -81,6 +85,8 @@ def convert(
             raise InputError("\n".join(["No photo could be converted.", *failures[:10]]))
         splits, how = make_split(written, seed)
         write_index(draft, choice.names, kind, splits)
+        for name in set(also):
+            EXPORTS[name](VocFolder(draft))
 
     sizes = ", ".join(f"{len(names)} {split}" for split, names in splits.items())
     decisions = [
@@ -151,5 +157,5 @@ def _write(
 
 
 def _some(names: list[str]) -> str:
-    distinct = list(Counter(names))
+    distinct = list(dict.fromkeys(names))
     return ", ".join(distinct[:3]) + (f" and {len(distinct) - 3} more" if len(distinct) > 3 else "")

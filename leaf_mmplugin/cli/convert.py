@@ -36,6 +36,7 @@ def command(
     val: Annotated[str | None, Option(help=f"The photos to validate on: {_SELECTION}.")] = None,
     test: Annotated[str | None, Option(help="The photos to test on, given as for --val.")] = None,
     seed: Annotated[int, Option(help="Seeds the split where none is given.")] = 0,
+    also: Annotated[str | None, Option(help="Write these formats too: coco,yolo.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier result.")] = False,
 ) -> None:
     """Make a data set from LabelMe, COCO, YOLO or VOC labels, masks or cut-outs."""
@@ -52,6 +53,7 @@ def command(
         val=val,
         test=test,
         seed=seed,
+        also=also.lower().split(",") if also else (),
         overwrite=overwrite,
     )
     for line in (*conversion.decisions, f"Wrote {out}. Look it over with `leafseg check {out}`."):

@@ -18,6 +18,8 @@ CLASS_NAMES_FILE = "class_names.txt"
 BACKGROUND_NAMES = {"background", "_background_", "__background__", "bg"}
 IGNORE_NAMES = {"ignore", "__ignore__"}
 
+_LEVELS_ABOVE = 3
+
 
 def read_class_names(path: Path) -> list[str]:
     # LabelMe's lists start with its name for "ignore", which is no class.
@@ -34,9 +36,9 @@ def read_class_names(path: Path) -> list[str]:
 
 
 def find_class_names(folder: Path) -> list[str] | None:
-    """The names in the nearest class_names.txt, in this folder or above it."""
+    """The names in the nearest class_names.txt, in this folder or a few above it."""
     folder = folder.resolve()
-    for place in (folder, *folder.parents):
+    for place in (folder, *folder.parents[:_LEVELS_ABOVE]):
         if (place / CLASS_NAMES_FILE).is_file():
             return read_class_names(place / CLASS_NAMES_FILE)
     return None

@@ -13,15 +13,25 @@ from leaf_mmplugin.errors import InputError
 __all__ = ["distinct_names", "fold", "list_files", "read_json", "read_lines", "read_text"]
 
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
+_MARKS_OF_RESULTS = (
+    ("leaves.csv", "images.csv"),
+    ("dataset.json", "SegmentationClass"),
+    ("class_frequencies.png", "contact_sheet.jpg"),
+)
 
 
 def list_files(folder: Path, skip: Path | None = None) -> Iterator[Path]:
-    """The files under `folder` in a stable order, without hidden ones and those under `skip`."""
+    """The files under `folder` in a stable order.
+
+    Passed over are hidden ones, those under `skip`, and the results of earlier runs within it.
+    """
     skipped = skip.resolve() if skip else None
 
     def walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         real = folder.resolve()
         if real == skipped or real in above:  # a link may lead back up
+            return
+        if above and _is_result(folder):
             return
         for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
             if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
@@ -32,6 +42,10 @@ def list_files(folder: Path, skip: Path | None = None) -> Iterator[Path]:
                 yield folder / entry.name
 
     return walk(folder, ())
+
+
+def _is_result(folder: Path) -> bool:
+    return any(all((folder / name).exists() for name in names) for names in _MARKS_OF_RESULTS)
 
 
 def fold(name: str) -> str:

@@ -1,5 +1,6 @@
 """Masks from anywhere. What their values mean is decided once, for the whole set."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,7 +21,8 @@ _FAINTEST_LOSSY_LEVEL = 32
 
 def open_mask_set(paths: Sequence[Path]) -> "MaskSet":
     """Survey these masks. Their class names come from a class_names.txt beside or above them."""
-    return MaskSet(paths, find_class_names(paths[0].parent) if paths else None)
+    folders = {path.absolute().parent for path in paths}
+    return MaskSet(paths, find_class_names(Path(os.path.commonpath(folders))) if paths else None)
 
 
 class MaskSet:

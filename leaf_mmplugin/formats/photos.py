@@ -11,8 +11,9 @@ from PIL import Image
 from leaf_mmplugin.errors import InputError, UsageError
 from leaf_mmplugin.formats.files import distinct_names, list_files
 from leaf_mmplugin.formats.pictures import open_picture, orientation_of, turn_upright
+from leaf_mmplugin.formats.thermal import TEXT_SUFFIXES, is_thermal, thermal_picture
 
-__all__ = ["PHOTO_SUFFIXES", "Photo", "find_photos", "fingerprint", "to_rgb"]
+__all__ = ["PHOTO_SUFFIXES", "Photo", "find_photos", "fingerprint", "only_photos", "to_rgb"]
 
 PHOTO_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".heif")
@@ -27,21 +28,32 @@ _JPEG_REDUCTIONS = {
 
 
 class Photo:
-    """A photo file or an RGB array. Opening reads the header only; pixels come on demand."""
+    """A photo file or an RGB array. Opening reads the header only; pixels come on demand.
+
+    A file of temperatures opens as the picture that is drawn from them.
+    """
 
     def __init__(self, source: Path | np.ndarray) -> None:
         self.path = None if isinstance(source, np.ndarray) else source
         self.orientation = 1
-        self.is_rgb_jpeg = False
+        self.is_rgb_jpeg = self.is_thermal = False
         self._pixels: np.ndarray | None = None
         if isinstance(source, np.ndarray):
             self._pixels = _array_to_rgb(source)
-            self.height, self.width = source.shape[:2]
-            return
-        with open_picture(source) as image:
+        elif _is_grid(source) or self._read_header(source):
+            self._pixels = thermal_picture(source)
+            self.is_thermal = self._pixels is not None
+        if self._pixels is not None:
+            self.height, self.width = self._pixels.shape[:2]
+            self.is_rgb_jpeg = False
+
+    def _read_header(self, path: Path) -> bool:
+        """Whether the file is of a sort that can hold temperatures."""
+        with open_picture(path) as image:
             self.orientation = orientation_of(image)
             self.is_rgb_jpeg = image.format == "JPEG" and image.mode == "RGB"
             self.width, self.height = image.size[::-1] if self.orientation >= 5 else image.size
+            return image.format == "JPEG" or image.mode == "F"
 
     def pixels(self, scale: float = 1.0) -> np.ndarray:
         """The whole view, height x width x 3, at `scale` times its size or larger.
@@ -79,6 +91,8 @@ def to_rgb(image: Image.Image) -> np.ndarray:
 
 
 def _to_8_bits(pixels: np.ndarray) -> np.ndarray:
+    if pixels.dtype.kind == "f":
+        return np.rint(255 * np.nan_to_num(pixels).clip(0, 1)).astype(np.uint8)
     # Many cameras store 12 bits in 16, which would come out black.
     brightest = pixels.max()
     spare_bits = 8 if brightest >= 2**12 else 4 if brightest >= 2**8 else 0
@@ -104,6 +118,17 @@ def fingerprint(path: Path) -> bytes:
     return hashlib.blake2b(Photo(path).pixels(1 / 8).tobytes(), digest_size=16).digest()
 
 
+def _is_grid(path: Path) -> bool:
+    return path.suffix.lower() in TEXT_SUFFIXES and is_thermal(path)
+
+
+def only_photos(files: Iterable[Path]) -> list[Path]:
+    """The pictures among these files or, where there are none, the tables of temperatures."""
+    files = list(files)
+    pictures = [path for path in files if path.suffix.lower() in PHOTO_SUFFIXES]
+    return pictures or [path for path in files if _is_grid(path)]
+
+
 def find_photos(sources: Iterable[Path], skip: Path | None = None) -> dict[str, Path]:
     """The photos among these files and under these folders, but not under `skip`.
 
@@ -117,8 +142,7 @@ def find_photos(sources: Iterable[Path], skip: Path | None = None) -> dict[str, 
             raise InputError(f"{source}: no such file or folder. Check the path.")
         root, paths = source.parent, [source]
         if source.is_dir():
-            root = source
-            paths = [p for p in list_files(source, skip) if p.suffix.lower() in PHOTO_SUFFIXES]
+            root, paths = source, only_photos(list_files(source, skip))
         real_root = root.resolve()
         for path in paths:
             below = path.relative_to(root)

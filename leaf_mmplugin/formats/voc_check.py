@@ -15,7 +15,7 @@ from leaf_mmplugin.formats.pictures import open_picture
 from leaf_mmplugin.formats.voc import LISTS, Sample, VocFolder
 from leaf_mmplugin.parallel import map_in_threads
 
-__all__ = ["Inspection", "inspect_sample", "missing_splits", "quick_check", "shorten"]
+__all__ = ["Inspection", "inspect_sample", "quick_check", "set_problems", "shorten"]
 
 _MASKS_READ_QUICKLY = 48
 _LINES_SHOWN = 10
@@ -39,24 +39,26 @@ def quick_check(data: VocFolder) -> None:
     inspections = list(
         map_in_threads(lambda s: inspect_sample(s, data, pixels=s in read_fully), samples)
     )
-    problems = missing_splits(data) + [each.problem for each in inspections if each.problem]
-    if not problems and all(each.is_empty for each in inspections if each.class_pixels):
-        problems.append(
-            f"{data.root}: the masks hold only background and 255, which means 'ignore'. "
-            "If 255 is the plant, run `leafseg convert` on the set."
-        )
+    problems = set_problems(data, inspections) + [i.problem for i in inspections if i.problem]
     if problems:
         lines = [*shorten(problems), f"`leafseg check {data.root}` gives the full report."]
         raise InputError("\n".join(lines))
 
 
-def missing_splits(data: VocFolder) -> list[str]:
-    return [
+def set_problems(data: VocFolder, inspections: list[Inspection]) -> list[str]:
+    """What is wrong with the set as a whole."""
+    problems = [
         f"{data.root / LISTS / split}.txt: missing or empty. List one photo a line in it, "
         "or let `leafseg convert` split the set."
         for split in ("train", "val")
         if not data.samples(split)
     ]
+    if {each.is_empty for each in inspections if each.class_pixels} == {True}:
+        problems.append(
+            f"{data.root}: the masks hold only background and 255, which means 'ignore'. "
+            "If 255 is the plant, run `leafseg convert` on the set."
+        )
+    return problems
 
 
 def shorten(lines: Iterable[str]) -> list[str]:
@@ -99,6 +101,6 @@ def _count_classes(sample: Sample, data: VocFolder) -> dict[int, int]:
     if unknown:
         raise InputError(
             f"{sample.mask}: holds {', '.join(unknown[:5])}, but {CLASS_NAMES_FILE} names only 0 "
-            f"to {len(data.classes) - 1}. Add the missing names, or run `leafseg convert` on the set."
+            f"to {len(data.classes) - 1}. Add the names, or run `leafseg convert` on the set."
         )
     return class_pixels

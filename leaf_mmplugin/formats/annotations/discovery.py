@@ -1,33 +1,131 @@
 """Recognising the format of a user's labels."""
 
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 
-from leaf_mmplugin.errors import UsageError
+from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.annotations.coco import open_coco
+from leaf_mmplugin.formats.annotations.labelme import LabelMeFile
+from leaf_mmplugin.formats.annotations.labelme_folders import open_labelme_folders
 from leaf_mmplugin.formats.annotations.mask_folders import open_mask_folders
-from leaf_mmplugin.formats.annotations.mask_meaning import Values
-from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, looks_like_mask
+from leaf_mmplugin.formats.annotations.mask_meaning import MaskOptions
+from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, looks_like_mask, split_of
 from leaf_mmplugin.formats.annotations.source import Source
-from leaf_mmplugin.formats.files import list_files
-from leaf_mmplugin.formats.photos import PHOTO_SUFFIXES
+from leaf_mmplugin.formats.annotations.voc_folders import open_voc
+from leaf_mmplugin.formats.annotations.yolo import open_yolo, read_yolo_settings
+from leaf_mmplugin.formats.files import fold, list_files, read_json, read_lines
+from leaf_mmplugin.formats.photos import PHOTO_SUFFIXES, only_photos
+from leaf_mmplugin.formats.voc import find_voc_root
 
 __all__ = ["open_source"]
 
+_SPLIT_LISTS = {"train.txt", "val.txt", "valid.txt", "validation.txt", "test.txt"}
+_YAML_SUFFIXES = {".yaml", ".yml"}
 
-def open_source(
-    photos: Path,
-    labels: Path | None,
-    skip: Path,
-    values: Values | None,
-    name_count: int,
-    invert: bool,
-) -> Source:
-    pictures = [p for p in list_files(photos, skip) if p.suffix.lower() in PHOTO_SUFFIXES]
-    if labels:
-        masks = [p for p in list_files(labels, skip) if p.suffix.lower() in PHOTO_SUFFIXES]
-    else:
-        masks = [p for p in pictures if looks_like_mask(p.relative_to(photos))]
-    if not masks:
-        raise UsageError(f"{labels or photos}: no labels found.")
-    taken = set(masks)
-    index = PhotoIndex(photos, (p for p in pictures if p not in taken))
-    return open_mask_folders(index, masks, values, name_count, invert)
+
+def open_source(photos: Path, labels: Path | None, skip: Path, options: MaskOptions) -> Source:
+    """The first of VOC, COCO, LabelMe, YOLO and masks that is there. `skip` is not looked into."""
+    for path in filter(None, (photos, labels)):
+        if not path.exists():
+            raise UsageError(f"{path}: no such file or folder. Check the path.")
+    if photos.is_file():
+        if photos.suffix.lower() in PHOTO_SUFFIXES:
+            raise UsageError(f"{photos}: is one photo. Give the folder that holds the photos.")
+        photos, labels = photos.parent, labels or photos
+    if labels is not None and labels.resolve() == photos.resolve():
+        labels = None
+    if labels is None and (root := find_voc_root(photos)) and root.resolve() != skip.resolve():
+        return open_voc(root, options)
+
+    files = _inputs(photos, skip)
+    label_files = files if labels is None else _inputs(labels, skip)
+    masks = _with_suffix(label_files, PHOTO_SUFFIXES)
+    if labels is None or photos.resolve().is_relative_to(labels.resolve()):
+        masks = [path for path in masks if looks_like_mask(path.relative_to(labels or photos))]
+    # Beside outlines, a picture is a photo whatever it is called.
+    every_picture = PhotoIndex(photos, only_photos(files))
+    label_root = photos if labels is None else labels if labels.is_dir() else labels.parent
+    source = _open_json(every_picture, label_files, label_root) or _open_yolo(
+        every_picture, label_files, label_root, skip
+    )
+    index = every_picture
+    if source is None and masks:
+        real_masks = {path.resolve() for path in masks}
+        index = PhotoIndex(photos, only_photos(p for p in files if p.resolve() not in real_masks))
+        source = open_mask_folders(index, masks, options)
+    if source is None:
+        raise UsageError(
+            f"{labels or photos}: no labels found. Give a folder with LabelMe or COCO files, YOLO "
+            "labels and their yaml, or masks, as in `leafseg convert PHOTOS LABELS --out DATA`."
+        )
+    if unlabelled := sorted(set(index.photos) - {entry.path for entry in source.entries}):
+        source.notes.append(
+            f"Photos without labels, left out: {len(unlabelled)}, as {unlabelled[0]}"
+        )
+    _apply_split_lists(source, [path for path in {*files, *label_files} if _is_split_list(path)])
+    return source
+
+
+def _inputs(path: Path, skip: Path) -> list[Path]:
+    return [path] if path.is_file() else list(list_files(path, skip))
+
+
+def _with_suffix(files: list[Path], suffixes: set[str]) -> list[Path]:
+    return [path for path in files if path.suffix.lower() in suffixes]
+
+
+def _open_json(photos: PhotoIndex, files: list[Path], root: Path) -> Source | None:
+    coco, labelme, failures = {}, {}, []
+    for path in _with_suffix(files, {".json"}):
+        try:
+            content = read_json(path)
+            keys = set(content) if isinstance(content, dict) else set()
+            if {"images", "annotations", "categories"} <= keys:
+                coco[path] = content
+            elif keys & {"shapes", "imagePath"}:
+                labelme[path] = LabelMeFile(path, content).labels
+        except InputError as error:
+            failures.append(str(error))
+    if not coco and not labelme:
+        if failures:
+            raise InputError("\n".join(failures))
+        return None
+    # A COCO file among LabelMe files was made from them.
+    source = (
+        open_labelme_folders(photos, labelme, root) if labelme else open_coco(photos, coco, root)
+    )
+    source.failures += failures
+    return source
+
+
+def _open_yolo(photos: PhotoIndex, files: list[Path], root: Path, skip: Path) -> Source | None:
+    if len(files) == 1 and _with_suffix(files, _YAML_SUFFIXES):
+        files = [*files, *_with_suffix(_inputs(root, skip), {".txt"})]
+    texts = [path for path in _with_suffix(files, {".txt"}) if not _is_split_list(path)]
+    candidates = _with_suffix(files, _YAML_SUFFIXES)
+    if texts and not candidates and not _with_suffix(files, PHOTO_SUFFIXES):
+        # LABELS is a folder such as train/labels, and the yaml lies above it.
+        above = (path for folder in root.absolute().parents[:2] for path in folder.glob("*.y*ml"))
+        candidates = sorted(above)
+    for path in candidates if texts else ():
+        if settings := read_yolo_settings(path):
+            return open_yolo(photos, texts, path, settings)
+    return None
+
+
+def _is_split_list(path: Path) -> bool:
+    return path.name.lower() in _SPLIT_LISTS
+
+
+def _apply_split_lists(source: Source, lists: list[Path]) -> None:
+    """Lines are photos' names, with or without their suffix and folders."""
+    listed: dict[tuple[str, str], str | None] = {}
+    for path in sorted(lists):
+        for line in read_lines(path):
+            photo = PureWindowsPath(fold(line))
+            stem = photo.stem if photo.suffix in PHOTO_SUFFIXES else photo.name
+            listed[photo.parent.name, stem] = listed["", stem] = split_of(Path(path.stem))
+    for place, entry in enumerate(source.entries):
+        folder, stem = fold(entry.path.parent.name), fold(entry.path.stem)
+        split = entry.split or listed.get((folder, stem)) or listed.get(("", stem))
+        source.entries[place] = replace(entry, split=split)

@@ -12,7 +12,7 @@ _PART_RIM_ON_LEAF = 0.25
 
 
 def settle_leaves(mask: np.ndarray, objects: np.ndarray, *, join_parts: bool) -> np.ndarray:
-    """Number the leaves from 1 without gaps. With `join_parts`, a lesion takes its leaf's number."""
+    """Number the leaves from 1. With `join_parts`, a lesion takes its leaf's number."""
     objects = objects * ((mask != 0) & (mask != IGNORE))
     owner = np.zeros(int(objects.max()) + 1, int)
     windows = {

@@ -9,12 +9,10 @@ import numpy as np
 
 from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.annotations.cutouts import is_cutout, read_cutout
-from leaf_mmplugin.formats.annotations.mask_meaning import Values, decide_meaning
+from leaf_mmplugin.formats.annotations.mask_meaning import MaskOptions, decide_meaning
 from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, folder_of_species, split_of
-from leaf_mmplugin.formats.annotations.source import Entry, Scene, Source, align
+from leaf_mmplugin.formats.annotations.source import Entry, Scene, Source
 from leaf_mmplugin.formats.kinds import spread
-from leaf_mmplugin.formats.mask_sets import open_mask_set
-from leaf_mmplugin.formats.masks import IGNORE
 from leaf_mmplugin.formats.photos import Photo
 
 __all__ = ["open_mask_folders"]
@@ -24,21 +22,18 @@ _PAIRS_TRIED_AS_CUTOUTS = 5
 LabelReader = Callable[[Path, Photo], tuple[np.ndarray, np.ndarray | None]]
 
 
-def open_mask_folders(
-    photos: PhotoIndex, masks: list[Path], values: Values | None, name_count: int, invert: bool
-) -> Source:
+def open_mask_folders(photos: PhotoIndex, masks: list[Path], options: MaskOptions) -> Source:
     pairs, failures = _pair(photos, masks)
     if not pairs:
         raise InputError(failures[0])
-    paired = list(pairs.values())
     read: LabelReader
     if _are_cutouts(pairs):
         source = Source("cut-outs of the photos", ["background", "leaf"])
-        read = lambda path, photo: (read_cutout(path, photo), None)  # noqa: E731
+        read = _read_cutout
     else:
-        meaning = decide_meaning(open_mask_set(paired), paired, values, name_count)
+        meaning = decide_meaning(list(pairs.values()), options)
         source = Source(meaning.description, meaning.classes, named=meaning.named)
-        read = lambda path, _: meaning.read(path)  # noqa: E731
+        read = meaning.read
     source.failures = failures
 
     folders = {photo: folder_of_species(photos.below(photo)) or "" for photo in pairs}
@@ -49,7 +44,7 @@ def open_mask_folders(
         source.classes, source.named = ["background", *species], True
     for photo, mask in pairs.items():
         class_id = species.index(folders[photo]) + 1 if by_folder else None
-        load = partial(_load, photo, mask, read, class_id, invert)
+        load = partial(_load, photo, mask, read, class_id)
         source.entries.append(Entry(photo, split_of(photos.below(photo).parent), load))
     return source
 
@@ -80,11 +75,13 @@ def _are_cutouts(pairs: dict[Path, Path]) -> bool:
     return sum(votes) > len(votes) / 2
 
 
-def _load(path: Path, labels: Path, read: LabelReader, class_id: int | None, invert: bool) -> Scene:
+def _read_cutout(path: Path, photo: Photo) -> tuple[np.ndarray, None]:
+    return read_cutout(path, photo), None
+
+
+def _load(path: Path, labels: Path, read: LabelReader, species: int | None) -> Scene:
     photo = Photo(path)
     mask, objects = read(labels, photo)
-    if invert or class_id:
-        plant = (mask == 0) if invert else (mask == 1)
-        mask = np.where(mask == IGNORE, mask, plant * np.uint8(class_id or 1))
-    objects = None if objects is None else align(objects, photo, labels)
-    return Scene(photo, align(mask, photo, labels), objects)
+    if species:
+        mask = np.where(mask == 1, np.uint8(species), mask)
+    return Scene(photo, mask, objects)

@@ -9,20 +9,31 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from leaf_mmplugin.errors import InputError
+from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.annotations.source import align
 from leaf_mmplugin.formats.kinds import spread
 from leaf_mmplugin.formats.mask_codes import recode
-from leaf_mmplugin.formats.mask_sets import MaskSet
+from leaf_mmplugin.formats.mask_sets import MaskSet, open_mask_set
 from leaf_mmplugin.formats.masks import IGNORE
+from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.measure.regions import leaf_boxes
 
-__all__ = ["MaskMeaning", "Values", "decide_meaning"]
+__all__ = ["MaskMeaning", "MaskOptions", "Values", "decide_meaning"]
 
 Values = Literal["classes", "leaves"]
 
 _MASKS_LOOKED_AT = 16
 _FEWEST_NUMBERED_LEAVES = 4
 _LOWEST_GREY_LEVEL = 50
+
+
+@dataclass(frozen=True)
+class MaskOptions:
+    """What the user said. `name_count` is 0 where they named no classes."""
+
+    values: Values | None = None
+    name_count: int = 0
+    invert: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,9 +45,9 @@ class MaskMeaning:
     class_ids: dict[int, int] | None
     """The place of each value among `classes`; None where each value is a leaf."""
 
-    def read(self, path: Path) -> tuple[np.ndarray, np.ndarray | None]:
+    def read(self, path: Path, photo: Photo) -> tuple[np.ndarray, np.ndarray | None]:
         """The class mask, and the leaf numbers where there are any."""
-        numbers = self.masks.read_numbers(path)
+        numbers = align(self.masks.read_numbers(path), photo, path)
         if self.class_ids is not None:
             return recode(numbers, lambda value: self._class_id(value, path), np.uint8), None
         mask = (numbers > 0).view(np.uint8)
@@ -55,11 +66,12 @@ class MaskMeaning:
 
 
 def decide_meaning(
-    masks: MaskSet, paths: Sequence[Path], values: Values | None, name_count: int
+    paths: Sequence[Path], options: MaskOptions, by_default: Values | None = None
 ) -> MaskMeaning:
-    """`values` and `name_count` are what the user said: the latter is 0 where they named none."""
+    masks = open_mask_set(paths)
     found = dict(masks.values)
-    name_count = name_count or len(masks.classes or ())
+    name_count = options.name_count or len(masks.classes or ())
+    values = options.values or by_default
     if values is None:
         fewest = 2 if name_count == 2 else _FEWEST_NUMBERED_LEAVES
         are_leaves = name_count <= 2 and _numbers_leaves(masks, paths, fewest)
@@ -75,7 +87,13 @@ def decide_meaning(
     if IGNORE in found and not (is_shades and found[IGNORE].isdigit()):
         ids[IGNORE] = IGNORE
         description += f"; {found.pop(IGNORE)} is ignored"
-    if masks.classes and not (len(found) == len(masks.classes) <= max(found)):
+    if options.invert and len(found) != 2:
+        raise UsageError(
+            f"--invert swaps two values, but the masks hold {', '.join(found.values())}. "
+            "Name the background instead, as in --classes background=VALUE,leaf."
+        )
+    in_order = options.invert or len(found) == len(masks.classes or ()) <= max(found, default=0)
+    if masks.classes and not in_order:
         ids |= {value: value for value in found if value < len(masks.classes)}
         return MaskMeaning(masks, description, masks.classes, True, ids)
     if len(found) > IGNORE:
@@ -89,6 +107,8 @@ def decide_meaning(
         found = {0: "0", **found}
     if len(found) > 2:
         description += "; each value is a class (--values leaves if not)"
+    if options.invert:
+        found = dict(reversed(found.items()))
     ids |= {value: place for place, value in enumerate(found)}
     classes = masks.classes or list(found.values())
     return MaskMeaning(masks, description, classes, bool(masks.classes), ids)

@@ -52,6 +52,6 @@ def align(labels: np.ndarray, photo: Photo, path: Path) -> np.ndarray:
     if photo.orientation >= 5 and labels.shape == (photo.width, photo.height):
         return turn_upright(labels, photo.orientation)
     raise InputError(
-        f"{path}: labels {labels.shape[1]} x {labels.shape[0]} pixels, but {photo.path or 'its photo'} "
-        f"is {photo.width} x {photo.height}. Give the photo that was labelled, at that size."
+        f"{path}: labels {labels.shape[1]} x {labels.shape[0]} pixels, but its photo is "
+        f"{photo.width} x {photo.height}. Give the photo that was labelled, at that size."
     )

@@ -70,7 +70,7 @@ def _deal(photos: Sequence[Written], shares: dict[str, int], seed: int) -> dict[
 
 
 def select_names(names: Sequence[str], selection: str) -> set[str]:
-    """`selection` is a file of names, or a comma-separated list of names, `a*` and `first..last`."""
+    """`selection` is a .txt file, or names, `a*` and `first..last` with commas between."""
     is_list_file = selection.lower().endswith(".txt")
     known, selected = set(names), set()
     for term in read_lines(Path(selection)) if is_list_file else selection.split(","):

@@ -1,0 +1,35 @@
+"""leafseg check"""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+
+def command(
+    data: Annotated[Path, Argument(help="The data set, as `leafseg convert` writes it.")],
+    out: Annotated[
+        Path | None, Option(help="The folder for the pictures. A temporary one by default.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier result.")] = False,
+) -> None:
+    """Find what is wrong with a data set, and draw its classes and labels."""
+    from leaf_mmplugin.apis import check
+    from leaf_mmplugin.formats.voc import SPLITS
+    from leaf_mmplugin.formats.voc_check import shorten
+
+    out = out or Path(tempfile.mkdtemp(prefix="leafseg-check-"))
+    found = check(data, out=out, overwrite=overwrite)
+    sizes = ", ".join(f"{len(found.data.samples(split))} {split}" for split in SPLITS)
+    print(f"{found.data.root}: {sizes}; classes {', '.join(found.data.classes)}")
+    for problem in found.problems:
+        print(f"Problem: {problem}")
+    for warning in shorten(f"Warning: {warning}" for warning in found.warnings):
+        print(warning)
+    for picture in found.pictures:
+        print(f"Drew {picture}")
+    if found.problems:
+        raise typer.Exit(1)
+    print("No problems found.")

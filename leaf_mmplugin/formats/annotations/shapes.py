@@ -1,0 +1,76 @@
+"""Outlined shapes, and the mask and leaf numbers that they make together."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.formats.class_names import BACKGROUND_NAMES
+from leaf_mmplugin.formats.masks import IGNORE
+
+__all__ = ["MALFORMED", "Shape", "class_ids", "paint", "to_points"]
+
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+"""What Python raises on parsed data that lacks a field or holds the wrong type in one."""
+
+_FARTHEST_POINT = 1e6
+_BURIED_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Shape:
+    class_id: int
+    leaf: Hashable | None
+    """Equal for the shapes of one leaf; None for a crowd, whose leaves are not told apart."""
+    window: tuple[slice, slice]
+    inside: np.ndarray
+
+    @classmethod
+    def cut(
+        cls, class_id: int, leaf: Hashable | None, drawn: np.ndarray, left: int = 0, top: int = 0
+    ) -> "Shape":
+        """Keeps only the box around what is drawn. `drawn` starts at `left` and `top`."""
+        x, y, width, height = cv2.boundingRect(drawn) if drawn.size else (0, 0, 0, 0)
+        window = np.s_[top + y : top + y + height, left + x : left + x + width]
+        return cls(class_id, leaf, window, drawn[y : y + height, x : x + width] > 0)
+
+
+def to_points(numbers: Any) -> np.ndarray:
+    """Coordinates, flat or in pairs, as rows of x and y."""
+    points = np.array(numbers, float).reshape(-1, 2)
+    if not (np.abs(points) < _FARTHEST_POINT).all():
+        raise ValueError("a point is not a number, or far outside the photo")
+    return points
+
+
+def class_ids(names: Iterable[str]) -> tuple[list[str], dict[str, int]]:
+    """The classes, background first, and the id of each name."""
+    names = list(dict.fromkeys(names))
+    plants = [name for name in names if name.lower() not in BACKGROUND_NAMES]
+    if len(plants) >= IGNORE:
+        raise ValueError(f"{len(plants)} class names, where {IGNORE - 1} is the limit")
+    ids = dict.fromkeys(names, 0) | {name: place for place, name in enumerate(plants, start=1)}
+    return ["background", *plants], ids
+
+
+def paint(shapes: list[Shape], height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The class mask and leaf numbers. Later shapes cover earlier ones, as the tools draw them.
+
+    But a lesion that was outlined before its leaf is not lost: it comes back on top.
+    """
+    topmost = np.zeros((height, width), np.min_scalar_type(len(shapes)))
+    for place, shape in enumerate(shapes, start=1):
+        topmost[shape.window][shape.inside] = place
+    classes = np.array([0, *(shape.class_id for shape in shapes)], np.uint8)
+    areas = np.array([0, *(np.count_nonzero(shape.inside) for shape in shapes)])
+    for place, shape in enumerate(shapes, start=1):
+        covers = topmost[shape.window][shape.inside]
+        buried = (classes[covers] != shape.class_id) & (areas[covers] > areas[place])
+        if buried.sum() > _BURIED_SHARE * areas[place]:
+            topmost[shape.window][shape.inside] = place
+
+    numbers: dict[Hashable, int] = {None: 0}
+    leaves = [0, *(numbers.setdefault(shape.leaf, len(numbers)) for shape in shapes)]
+    return classes[topmost], np.array(leaves, topmost.dtype)[topmost]
