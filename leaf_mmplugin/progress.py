@@ -31,7 +31,8 @@ def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
         TimeRemainingColumn(elapsed_when_finished=True),
         TextColumn("{task.fields[note]}", markup=False),
     )
-    with Progress(*columns, console=_console, disable=not _console.is_terminal) as bar:
+    hidden = not _console.is_terminal
+    with Progress(*columns, console=_console, disable=hidden, redirect_stdout=False) as bar:
         task = bar.add_task(title, total=1, note="")
         last_line = time.monotonic()
 

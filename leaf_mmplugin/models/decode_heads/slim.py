@@ -1,0 +1,52 @@
+"""The head of the `fast` recipe: narrow, but fine enough for teeth, petioles and small lesions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mmcv.cnn import ConvModule
+from mmseg.models.decode_heads.decode_head import BaseDecodeHead
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+from torch.nn.functional import interpolate
+
+from leaf_mmplugin.models.layers.context import StripPooling
+
+__all__ = ["SlimHead"]
+
+
+@MODELS.register_module()
+class SlimHead(BaseDecodeHead):
+    """A top-down decoder over all of the backbone's outputs, finest first.
+
+    Args:
+        in_channels: Channels of each output.
+        widths: Channels of the decoder at each of them.
+        head_cfg: The other arguments of MMSeg's BaseDecodeHead.
+    """
+
+    def __init__(self, in_channels: Sequence[int], widths: Sequence[int], **head_cfg: Any) -> None:
+        levels = list(range(len(widths)))
+        super().__init__(
+            in_channels, widths[0], in_index=levels, input_transform="multiple_select", **head_cfg
+        )
+        layer_cfg = dict(norm_cfg=self.norm_cfg, act_cfg=self.act_cfg)
+        self.laterals = nn.ModuleList(
+            ConvModule(channels, width, 1, norm_cfg=self.norm_cfg, act_cfg=None)
+            for channels, width in zip(in_channels, widths, strict=True)
+        )
+        self.context = StripPooling(widths[-1], widths[-1])
+        self.narrow = nn.ModuleList(nn.Conv2d(widths[i + 1], widths[i], 1) for i in levels[:-1])
+        self.blend = nn.ModuleList(
+            ConvModule(width, width, 3, padding=1, **layer_cfg) for width in widths[:-1]
+        )
+        # The species is a matter of the whole crop, and would not fit through the narrow levels.
+        self.crop_classifier = nn.Conv2d(in_channels[-1], self.out_channels, 1)
+
+    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        features = self.context(self.laterals[-1](inputs[-1]))
+        for level in reversed(range(len(self.blend))):
+            finer = self.laterals[level](inputs[level])
+            coarser = interpolate(self.narrow[level](features), finer.shape[2:], mode="bilinear")
+            features = self.blend[level](finer + coarser)
+        whole_crop = self.crop_classifier(inputs[-1].mean(dim=(2, 3), keepdim=True))
+        return self.cls_seg(features) + whole_crop

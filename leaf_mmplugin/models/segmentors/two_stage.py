@@ -1,0 +1,101 @@
+"""The pipeline of inference/ as an MMSeg model, so that a Runner can score it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.model import BaseModel
+from mmengine.structures import PixelData
+from mmseg.registry import MODELS
+from mmseg.structures import SegDataSample
+from torch import Tensor, nn
+
+from leaf_mmplugin.formats.photos import Photo
+from leaf_mmplugin.formats.voc import Kind
+from leaf_mmplugin.inference.geometry import View
+from leaf_mmplugin.inference.pipeline import Pipeline
+from leaf_mmplugin.inference.runtimes.pytorch import TorchNetwork
+from leaf_mmplugin.inference.stages import Detector, Segmenter
+from leaf_mmplugin.measure.regions import leaf_boxes
+from leaf_mmplugin.models.graphs import DetectorGraph, SegmenterGraph
+from leaf_mmplugin.models.stored import build_network
+
+__all__ = ["TwoStageSegmentor"]
+
+_CUDA_BATCH_SIZE = 8
+
+
+@MODELS.register_module()
+class TwoStageSegmentor(BaseModel):
+    """Detects leaves, segments each one's crop and pastes them at the photo's own size.
+
+    Args:
+        segmenter: Any MMSeg model, or its config. Training this model trains that one.
+        detector: Any MMDet model, or its config. With none, the photo is segmented whole.
+        kind: What the classes mean.
+        size: The segmenter's canvas, as width and height.
+        margin: The rim around a box, as a share of its mean side.
+        detector_size: The detector's canvas.
+        threshold: The lowest detector score that counts as a leaf.
+        true_boxes: Take the boxes from the labels, to score a segmenter that has no detector yet.
+        mirror: Average the logits of each crop and its mirror image.
+    """
+
+    def __init__(
+        self,
+        segmenter: Mapping[str, Any] | nn.Module,
+        detector: Mapping[str, Any] | nn.Module | None = None,
+        kind: Kind = "species",
+        size: tuple[int, int] = (512, 512),
+        margin: float | None = 0.1,
+        detector_size: tuple[int, int] = (640, 640),
+        threshold: float = 0.25,
+        true_boxes: bool = False,
+        mirror: bool = False,
+    ) -> None:
+        super().__init__()
+        self.segmenter: Any = (
+            build_network(segmenter, "segmenter") if isinstance(segmenter, Mapping) else segmenter
+        )
+        self.detector = (
+            build_network(detector, "detector") if isinstance(detector, Mapping) else detector
+        )
+        self.true_boxes = true_boxes
+        first = self.detector and Detector(
+            TorchNetwork(DetectorGraph(self.detector)), View(detector_size), threshold
+        )
+        second = Segmenter(TorchNetwork(SegmenterGraph(self.segmenter, mirror)), View(size, margin))
+        class_ids = [str(class_id) for class_id in range(self.segmenter.num_classes)]
+        batch_size = _CUDA_BATCH_SIZE if torch.cuda.is_available() else 1
+        self.pipeline = Pipeline(class_ids, kind, second, first or None, batch_size)
+
+    def forward(
+        self,
+        inputs: Sequence[Photo | Tensor],
+        data_samples: list[SegDataSample] | None = None,
+        mode: str = "tensor",
+    ) -> Any:
+        if mode == "predict":
+            return self.predict(inputs, data_samples or [SegDataSample() for _ in inputs])
+        batch = dict(inputs=inputs, data_samples=data_samples)
+        return self.segmenter(**self.segmenter.data_preprocessor(batch, mode == "loss"), mode=mode)
+
+    def predict(
+        self, inputs: Sequence[Photo | Tensor], data_samples: list[SegDataSample]
+    ) -> list[SegDataSample]:
+        """Each input is a Photo, or a whole one as MMSeg packs it: BGR x height x width."""
+        photos = [one if isinstance(one, Photo) else _as_photo(one) for one in inputs]
+        if self.true_boxes:
+            boxes = [list(leaf_boxes(sample.gt_objects).values()) for sample in data_samples]
+            results = self.pipeline.in_boxes(photos, boxes)
+        else:
+            results = self.pipeline(photos)
+        for sample, result in zip(data_samples, results, strict=True):
+            sample.pred_sem_seg = PixelData(data=torch.from_numpy(result.mask[None]))
+            sample.pred_objects = result.objects
+        return data_samples
+
+
+def _as_photo(image: Tensor) -> Photo:
+    return Photo(np.ascontiguousarray(image.flip(0).permute(1, 2, 0).cpu().numpy(), np.uint8))
