@@ -1,0 +1,36 @@
+# Stage two of `leafseg fit`, which fits the canvas to the shape of the leaves.
+_base_ = [
+    "../_base_/models/timm_segmenter.py",
+    "../_base_/datasets/leaf_crops.py",
+    "../_base_/schedules/timed_adamw.py",
+    "../_base_/segmenter_runtime.py",
+]
+
+model = dict(
+    decode_head=dict(
+        type="SlimHead",
+        in_channels=(16, 24, 32, 96, 320),
+        widths=(16, 32, 48, 64, 96),
+        dropout_ratio=0,
+        loss_decode=[dict(type="CrossEntropyLoss", avg_non_ignore=True), dict(type="SoftIoULoss")],
+    ),
+)
+train_dataloader = dict(
+    batch_size=4,
+    dataset=dict(
+        margin=0.06,
+        pipeline=[
+            dict(type="RandomView", degrees=8, jitter=0.05, label_stride=2),
+            dict(type="RandomFlip", prob=0.5),
+            dict(
+                type="PhotoMetricDistortion",
+                brightness_delta=16,
+                contrast_range=(0.8, 1.2),
+                saturation_range=(0.8, 1.2),
+                hue_delta=2,
+            ),
+            dict(type="PackSegInputs"),
+        ],
+    ),
+)
+optim_wrapper = dict(paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.3))))

@@ -1,0 +1,4 @@
+# ASPP with strip pooling.
+_base_ = ["deeplabv3plus_dense_sp.py"]
+
+model = dict(decode_head=dict(pyramid="aspp"))

@@ -1,0 +1,17 @@
+"""Data sets and their transforms, registered with MMSeg and MMDet."""
+
+import leaf_mmplugin.compat  # noqa: F401  (MMSeg and MMDet do not import without it)
+from leaf_mmplugin.datasets.boxes import LeafBoxDataset, LoadCanvas
+from leaf_mmplugin.datasets.crops import LeafCropDataset
+from leaf_mmplugin.datasets.photos import LeafVOCDataset, LoadLeafSample, PackWholePhoto
+from leaf_mmplugin.datasets.random_view import RandomView
+
+__all__ = [
+    "LeafBoxDataset",
+    "LeafCropDataset",
+    "LeafVOCDataset",
+    "LoadCanvas",
+    "LoadLeafSample",
+    "PackWholePhoto",
+    "RandomView",
+]

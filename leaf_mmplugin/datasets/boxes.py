@@ -1,0 +1,99 @@
+"""The detector's data: boxes taken from the masks, on small cached copies of the photos."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mmcv.transforms import BaseTransform
+from mmdet.registry import DATASETS, TRANSFORMS
+from mmdet.structures.bbox import HorizontalBoxes
+from mmengine.dataset import BaseDataset
+
+from leaf_mmplugin.datasets.patches import cache_patches
+from leaf_mmplugin.datasets.photos import describe, samples_of
+from leaf_mmplugin.errors import UsageError
+from leaf_mmplugin.formats.photos import Photo
+from leaf_mmplugin.formats.voc import VocFolder
+from leaf_mmplugin.inference.geometry import View
+
+__all__ = ["LeafBoxDataset", "LoadCanvas", "box_classes"]
+
+
+def box_classes(folder: VocFolder, per_species: bool) -> list[str]:
+    if folder.kind == "cover":
+        raise UsageError(f"{folder.root}: is cover data, which has no single leaves to detect.")
+    return folder.classes[1:] if per_species and folder.kind == "species" else ["leaf"]
+
+
+@DATASETS.register_module()
+class LeafBoxDataset(BaseDataset):
+    """A VOC folder as an MMDet data set. Its pipeline starts with LoadCanvas.
+
+    Args:
+        size: The canvas, as width and height. The model keeps it for prediction.
+        per_species: Give each species its own box class, instead of the one class "leaf".
+    """
+
+    def __init__(
+        self,
+        data_root: str,
+        size: Sequence[int],
+        split: str = "train",
+        per_species: bool = False,
+        **dataset_cfg: Any,
+    ) -> None:
+        self.folder = VocFolder(Path(data_root))
+        self.view, self.split = View((size[0], size[1])), split
+        metainfo = describe(box_classes(self.folder, per_species), self.folder)
+        super().__init__(metainfo=metainfo, **dataset_cfg)
+
+    def load_data_list(self) -> list[dict[str, Any]]:
+        samples = samples_of(self.folder, self.split)
+        files = cache_patches(self.folder, samples, self.view)
+        per_species = len(self.metainfo["classes"]) > 1
+        return [
+            dict(
+                img_id=index,
+                img_path=str(sample.photo),
+                patches=file,
+                view=self.view,
+                labels=(file.class_ids - 1) * per_species,
+            )
+            for index, (sample, file) in enumerate(zip(samples, files, strict=True))
+        ]
+
+
+@TRANSFORMS.register_module()
+class LoadCanvas(BaseTransform):
+    """Puts a photo on the canvas as prediction does. Without `pad`, it leaves the grey rest off."""
+
+    def __init__(self, pad: bool = True) -> None:
+        self.pad = pad
+
+    def transform(self, results: dict[str, Any]) -> dict[str, Any]:
+        file, labels = results["patches"], results["labels"]
+        crop = results["view"].whole(*file.photo_size)
+        small = Photo(file.read(0).bgr)
+        window = (0, 0, small.width, small.height)
+        image = replace(crop, window=window).cut(small)
+        if not self.pad:
+            image = image[: crop.content[1], : crop.content[0]].copy()
+        width, height = file.photo_size[::-1] if crop.turned else file.photo_size
+        on_photo = file.boxes[:, [1, 0, 3, 2]] if crop.turned else file.boxes
+        return dict(
+            img=image,
+            img_id=results["img_id"],
+            img_path=results["img_path"],
+            img_shape=image.shape[:2],
+            ori_shape=(height, width),
+            scale_factor=(crop.content[0] / width, crop.content[1] / height),
+            gt_bboxes=HorizontalBoxes(crop.boxes_on_canvas(file.boxes).astype(np.float32)),
+            gt_bboxes_labels=labels,
+            gt_ignore_flags=np.zeros(len(labels), bool),
+            instances=[
+                dict(bbox=box, bbox_label=label)
+                for box, label in zip(on_photo.tolist(), labels.tolist(), strict=True)
+            ],
+        )

@@ -1,0 +1,112 @@
+"""Small copies of what a network trains on, so that no step decodes a whole photo."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.datasets.labels import open_sample
+from leaf_mmplugin.formats.cache import cache_path, file_stamp
+from leaf_mmplugin.formats.output import atomic_file
+from leaf_mmplugin.formats.photos import Photo
+from leaf_mmplugin.formats.voc import Sample, VocFolder
+from leaf_mmplugin.inference.geometry import View, pad_box, resized_window
+from leaf_mmplugin.measure.regions import Box, leaf_boxes
+from leaf_mmplugin.parallel import map_in_threads
+from leaf_mmplugin.progress import track
+
+__all__ = ["Patch", "PatchFile", "cache_patches"]
+
+_LAYOUT_VERSION = 1
+_DETAIL = 1.3  # finer than the canvas, so that turning and scaling do not blur it
+_SURROUNDINGS = 0.3  # room beyond the margin, for a box that is turned or off
+_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 97]
+_JPEG += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+
+
+@dataclass(frozen=True)
+class Patch:
+    """`bgr` and `mask` show one leaf with its surroundings, or a whole photo.
+
+    Other leaves are background in `mask`; `plants` is 2 on its own leaf and 1 on those.
+    """
+
+    bgr: np.ndarray
+    mask: np.ndarray
+    plants: np.ndarray
+
+
+@dataclass(frozen=True)
+class PatchFile:
+    """One photo's patches. `boxes` and `class_ids` describe its leaves, in the photo's pixels."""
+
+    path: Path
+    count: int
+    photo_size: tuple[int, int]
+    boxes: np.ndarray
+    class_ids: np.ndarray
+
+    def read(self, index: int) -> Patch:
+        with np.load(self.path) as stored:
+            parts = (stored[f"{part}{index}"] for part in ("bgr", "mask", "plants"))
+            return Patch(*(cv2.imdecode(part, cv2.IMREAD_UNCHANGED) for part in parts))
+
+
+def cache_patches(folder: VocFolder, samples: Sequence[Sample], view: View) -> list[PatchFile]:
+    files = map_in_threads(partial(_patch_file, folder, view), samples)
+    return list(track(files, "Reading the data", len(samples)))
+
+
+def _patch_file(folder: VocFolder, view: View, sample: Sample) -> PatchFile:
+    stamps = [file_stamp(path) for path in (sample.photo, sample.mask, sample.objects) if path]
+    key = _LAYOUT_VERSION, stamps, view, folder.kind, len(folder.classes)
+    path = cache_path("patches", *key, suffix=".npz")
+    if not path.is_file():
+        arrays = _cut_patches(*open_sample(sample, len(folder.classes), folder.kind), view)
+        with atomic_file(path) as draft:
+            np.savez(draft, allow_pickle=False, **arrays)
+    with np.load(path) as stored:
+        boxes, size = stored["boxes"], tuple(stored["photo_size"].tolist())
+        count = 1 if view.margin is None else len(boxes)
+        return PatchFile(path, count, size, boxes, stored["class_ids"])
+
+
+def _cut_patches(
+    photo: Photo, mask: np.ndarray, objects: np.ndarray, view: View
+) -> dict[str, np.ndarray]:
+    boxes = leaf_boxes(objects)
+    arrays = dict(
+        photo_size=np.array([photo.width, photo.height]),
+        boxes=np.array(list(boxes.values()), np.float32).reshape(-1, 4),
+        class_ids=np.array([_class_of(mask, objects, *leaf) for leaf in boxes.items()], np.int64),
+    )
+    bounds = (0, 0, photo.width, photo.height)
+    subjects = {0: bounds} if view.margin is None else boxes
+    for index, (number, box) in enumerate(subjects.items()):
+        left, top, right, bottom = window = pad_box(box, (view.margin or 0) + _SURROUNDINGS, bounds)
+        scale = min(1, _DETAIL * view.crop(box, bounds).scale)
+        size = max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale))
+        labels, numbers = (
+            cv2.resize(full[top:bottom, left:right], size, interpolation=cv2.INTER_NEAREST_EXACT)
+            for full in (mask, objects)
+        )
+        if number:
+            labels[(numbers != 0) & (numbers != number)] = 0
+        bgr = cv2.cvtColor(resized_window(photo, window, size), cv2.COLOR_RGB2BGR)
+        arrays[f"bgr{index}"] = cv2.imencode(".jpg", bgr, _JPEG)[1]
+        arrays[f"mask{index}"] = cv2.imencode(".png", labels)[1]
+        arrays[f"plants{index}"] = cv2.imencode(".png", _plants(numbers, number))[1]
+    return arrays
+
+
+def _plants(numbers: np.ndarray, own: int) -> np.ndarray:
+    return (numbers > 0).view(np.uint8) + ((numbers == own) & (own > 0))
+
+
+def _class_of(mask: np.ndarray, objects: np.ndarray, number: int, box: Box) -> int:
+    inside = slice(box[1], box[3]), slice(box[0], box[2])
+    own = (objects[inside] == number).view(np.uint8)
+    return int(cv2.calcHist([mask[inside]], [0], own, [254], [1, 255]).argmax()) + 1

@@ -1,0 +1,78 @@
+"""Training for a time instead of a number of steps."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from mmengine.registry import LOOPS
+from mmengine.runner import IterBasedTrainLoop, Runner
+from torch import nn
+
+from leaf_mmplugin.progress import progress_bar
+
+__all__ = ["TimedTrainLoop"]
+
+_TICKS = 1000
+
+
+@LOOPS.register_module()
+class TimedTrainLoop(IterBasedTrainLoop):
+    """Runs the whole schedule, validation included, in `seconds` from when it is built.
+
+    The schedulers count thousandths of the training time, and this loop steps them: the config
+    gives their `begin` and `end` from 0 to 1000, and turns ParamSchedulerHook off.
+
+    Args:
+        validate_at: The shares of the training time after which to validate.
+        title: What the progress bar says.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        dataloader: Any,
+        seconds: float,
+        validate_at: Sequence[float] = (0.7, 1.0),
+        title: str = "Training",
+    ) -> None:
+        self.deadline = time.monotonic() + seconds
+        if runner.distributed:
+            raise ValueError("TimedTrainLoop runs in one process; each would stop at its own step.")
+        super().__init__(runner, dataloader, max_iters=10**9)
+        self.validate_at, self.title = list(validate_at), title
+
+    def run(self) -> nn.Module:
+        self.runner.call_hook("before_train")
+        self.runner.call_hook("before_train_epoch")
+        trained = validation = 0.0  # seconds: of all steps so far, and of one validation
+        ticks = 0
+        with progress_bar(self.title) as update:
+            while self.validate_at:
+                trained += self._timed_step()
+                left = self.deadline - time.monotonic() - validation * len(self.validate_at)
+                done = trained / (trained + max(left, 0))
+                while ticks < min(int(done * _TICKS), _TICKS - 1):
+                    ticks += 1
+                    for scheduler in self.runner.param_schedulers:
+                        scheduler.step()
+                loss = self.runner.message_hub.get_scalar("train/loss").mean(20)
+                update(done, f"step {self._iter}, loss {loss:.3f}")
+                if done >= self.validate_at[0]:
+                    self.validate_at = [share for share in self.validate_at if share > done]
+                    validation = self._timed_validation()
+        self.runner.call_hook("after_train_epoch")
+        self.runner.call_hook("after_train")
+        return self.runner.model
+
+    def _timed_step(self) -> float:
+        start = time.monotonic()
+        if not self.runner.model.training:
+            self.runner.model.train()
+        self.run_iter(next(self.dataloader_iterator))
+        return time.monotonic() - start
+
+    def _timed_validation(self) -> float:
+        start = time.monotonic()
+        if self.runner.val_loop is not None:
+            self.runner.val_loop.run()
+        return time.monotonic() - start
