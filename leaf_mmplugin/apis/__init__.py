@@ -9,12 +9,12 @@ _MODULES = {
     "convert": "conversion",
     "demo": "demonstration",
     "fit": "fitting",
-    "load_config": "training",
+    "load_config": "configuration",
     "measure": "measuring",
     "pack": "packing",
     "predict": "prediction",
     "score": "scoring",
-    "test": "training",
+    "test": "testing",
     "train": "training",
 }
 __all__ = list(_MODULES)

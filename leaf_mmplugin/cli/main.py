@@ -12,6 +12,8 @@ from leaf_mmplugin.progress import say
 
 __all__ = ["main"]
 
+_OWN_PARSER = dict(allow_extra_args=True, ignore_unknown_options=True, help_option_names=[])
+
 
 def main(arguments: list[str] | None = None) -> None:
     app = typer.Typer(
@@ -24,7 +26,8 @@ def main(arguments: list[str] | None = None) -> None:
     for found in pkgutil.iter_modules(cli.__path__):
         module = import_module(f"{cli.__name__}.{found.name}")
         if hasattr(module, "command"):
-            app.command(found.name)(module.command)
+            settings = _OWN_PARSER if found.name in ("train", "test") else None
+            app.command(found.name, context_settings=settings)(module.command)
     try:
         app(arguments, prog_name="leafseg")
     except LeafError as error:

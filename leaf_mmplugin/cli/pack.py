@@ -1,0 +1,16 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def command(
+    segmenter: Annotated[Path, Argument(help="The segmenter's work directory.")],
+    out: Annotated[Path, Option(help="The model folder to write.")],
+    detector: Annotated[str | None, Option(metavar="WORK_DIR|FILE.pt|none")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier model.")] = False,
+) -> None:
+    """Join stages that were trained apart into one model folder."""
+    from leaf_mmplugin.apis import pack
+
+    print(f"Wrote {pack(segmenter, out=out, detector=detector, overwrite=overwrite)}.")
