@@ -12,7 +12,7 @@ from leaf_mmplugin.formats.metadata import capture_time
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.formats.results import Entry
 from leaf_mmplugin.formats.tables import Row
-from leaf_mmplugin.formats.thermal import is_thermal, read_temperatures, same_view
+from leaf_mmplugin.formats.thermal import read_temperatures, same_view
 from leaf_mmplugin.inference.segmentation import Segmentation
 from leaf_mmplugin.measure.markers import erase_marker, find_marker
 from leaf_mmplugin.measure.scale import Scale
@@ -68,7 +68,7 @@ class Measurer:
     def __call__(self, scene: Scene) -> Measured:
         photo = scene.photo
         path = photo.path if photo else None
-        own_temperatures = path is not None and is_thermal(path)
+        own_temperatures = photo is not None and photo.is_thermal
         thermal = scene.thermal or (path if own_temperatures else None)
         celsius = self._temperatures(thermal, scene.found) if thermal else None
         scale, found = self._scale(scene)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from leaf_mmplugin.apis.companions import Companions, find_photos_of_masks, find_thermal_files
-from leaf_mmplugin.apis.mask_sources import Labels, Per, open_masks
+from leaf_mmplugin.apis.mask_opening import open_masks
+from leaf_mmplugin.apis.mask_source import Labels, Per
 from leaf_mmplugin.apis.measure_options import MeasureOptions
 from leaf_mmplugin.apis.measurer import Measurer, Scene
 from leaf_mmplugin.apis.recording import Outcome, Recorder
@@ -56,7 +57,10 @@ def measure(
 
         def read(name: str) -> Scene:
             labels = masks.read(next(iter(masks.files)) if frames else name)
-            photo = Photo(photo_files.of(files[name])) if photo_files else labels.photo
+            photo = labels.photo
+            embedded = photo is not None and photo.path is None  # the very one that was labelled
+            if photo_files and not embedded:
+                photo = Photo(photo_files.of(files[name]))
             if photo and not same_view((photo.height, photo.width), labels.mask.shape):
                 raise InputError(
                     f"{files[name]}: not the view of the {photo.width} x {photo.height} photo "
@@ -77,7 +81,8 @@ def measure(
 
 def _series(masks: dict[str, Path], thermal: Companions) -> dict[str, Path]:
     """The frames of a fixed camera, where one mask that is named as none of them serves all."""
-    if len(masks) > 1 or thermal.source.is_file() or thermal.index.find(*masks.values()):
+    first, *others = masks.values()
+    if others or thermal.source.is_file() or thermal.index.find(first):
         return {}
     below = [path.relative_to(thermal.source) for path in thermal.files]
     names = distinct_names([[path.with_suffix("").as_posix(), path.as_posix()] for path in below])

@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from leaf_mmplugin.apis.mask_sources import Labels, open_masks
+from leaf_mmplugin.apis.mask_opening import open_masks
 from leaf_mmplugin.apis.measurer import Measured
 from leaf_mmplugin.errors import InputError, UsageError
 from leaf_mmplugin.formats.annotations.pairing import PhotoIndex
@@ -23,6 +23,8 @@ from leaf_mmplugin.measure.traits import Traits
 from leaf_mmplugin.progress import say
 
 __all__ = ["Truth"]
+
+_TEMPERATURES = ["temp_mean_c", "temp_min_c", "temp_max_c"]
 
 
 class Truth:
@@ -66,7 +68,7 @@ class Truth:
         alone.add(comparison)
 
         row = dict(image=measured.entry.name, miou_pct=alone.summary()["mIoU"])
-        true_leaves = self._masks.segmentation(Labels(labels.mask, labels.objects))
+        true_leaves = self._masks.segmentation(labels)
         for side, mask, found in (
             ("predicted", predicted, measured.found),
             ("true", true, true_leaves),
@@ -99,18 +101,8 @@ class Truth:
     @property
     def _compared(self) -> list[str]:
         traits = self._traits
-        # The first class of parts is the healthy leaf, whose share is what the others leave.
-        by_class = traits.cover_columns if traits.kind == "cover" else traits.share_columns
-        shares = list(by_class.values())[traits.kind == "parts" :]
-        return [
-            "area_px",
-            "area_cm2",
-            *shares,
-            "leaf_count",
-            "temp_mean_c",
-            "temp_min_c",
-            "temp_max_c",
-        ]
+        shares = traits.cover_columns.values() if traits.kind == "cover" else traits.part_columns
+        return ["area_px", "area_cm2", *shares, "leaf_count", *_TEMPERATURES]
 
 
 def _pair(source: Path, true: dict[str, Path], inputs: dict[str, Path]) -> dict[str, str]:

@@ -12,7 +12,6 @@ import numpy as np
 
 from leaf_mmplugin.formats.output import atomic_file
 from leaf_mmplugin.formats.photos import Photo
-from leaf_mmplugin.formats.thermal import is_thermal
 from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
 from leaf_mmplugin.measure.labels import count_classes
 
@@ -95,7 +94,7 @@ def _path_from(folder: Path, photo: Path) -> str:
 
 def _embedded(photo: Photo, path: Path) -> str | None:
     """The picture itself, where LabelMe would show another or none."""
-    if path.suffix.lower() in _SHOWN_BY_LABELME and not is_thermal(path):
+    if path.suffix.lower() in _SHOWN_BY_LABELME and not photo.is_thermal:
         return None
     bgr = cv2.cvtColor(photo.pixels(), cv2.COLOR_RGB2BGR)
     return base64.b64encode(cv2.imencode(".png", bgr)[1]).decode()

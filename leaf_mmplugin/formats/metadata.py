@@ -37,7 +37,7 @@ def read_sheet(path: Path, files: Mapping[str, Path]) -> dict[str, dict[str, str
     """
     rows = _read_rows(path)
     spellings = {name: _spellings(name, file) for name, file in files.items()}
-    known = {spelling for options in spellings.values() for spelling in options}
+    known = {spelling for options in spellings.values() for pair in options for spelling in pair}
     hits = Counter(
         column
         for cells in rows.values()
@@ -66,13 +66,14 @@ def read_sheet(path: Path, files: Mapping[str, Path]) -> dict[str, dict[str, str
         spelling = next((one for one in _readings(row.get(key, "")) if one in known), "")
         listed.setdefault(spelling, {})[line] = values
 
-    joined = {}
+    joined: dict[str, dict[str, str]] = {}
     for name, options in spellings.items():
-        lines = next((listed[spelling] for spelling in options if spelling in listed), {})
+        matches = (listed.get(whole, {}) | listed.get(stem, {}) for whole, stem in options)
+        lines = next(filter(None, matches), {})
         for values in lines.values():
             if joined.setdefault(name, values) != values:
                 raise InputError(
-                    f"{path}, lines {', '.join(map(str, lines))}: different rows for {name}. "
+                    f"{path}, lines {', '.join(map(str, sorted(lines)))}: different rows for {name}. "
                     "Keep one, or put each photo's folder before its name."
                 )
     return joined
@@ -121,11 +122,11 @@ def _plain(text: str) -> str:
     return fold(text).replace("\\", "/")
 
 
-def _spellings(name: str, file: Path) -> list[str]:
-    """How a sheet may name a file, the most exact first."""
+def _spellings(name: str, file: Path) -> list[tuple[str, str]]:
+    """How a sheet may name a file, with its suffix and without, the most exact first."""
     in_folder = f"{file.parent.name}/{file.stem}"
     stems = [name, in_folder, file.stem]
-    return [_plain(stem + suffix) for stem in stems for suffix in (file.suffix, "")]
+    return [(_plain(stem + file.suffix), _plain(stem)) for stem in stems]
 
 
 def _readings(cell: str) -> list[str]:

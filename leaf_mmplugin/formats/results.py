@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.kinds import Kind
 from leaf_mmplugin.formats.output import check_output_folder
 from leaf_mmplugin.formats.tables import Row
-from leaf_mmplugin.formats.voc import Kind
 
 __all__ = ["Entry", "Header", "ResultFolder", "new_result"]
 

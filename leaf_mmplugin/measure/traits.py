@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from leaf_mmplugin.formats.voc import Kind
+from leaf_mmplugin.formats.kinds import Kind
 from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
 from leaf_mmplugin.measure.labels import count_classes, resize_labels
 from leaf_mmplugin.measure.regions import Box
@@ -31,6 +31,12 @@ class Traits:
     @property
     def share_columns(self) -> dict[int, str]:
         return self._class_columns("share") if self.kind == "parts" else {}
+
+    @property
+    def part_columns(self) -> list[str]:
+        """The shares but that of the leaf's healthy body, which is what the others leave."""
+        body = self.classes.index("leaf") if "leaf" in self.classes else 1
+        return [column for class_id, column in self.share_columns.items() if class_id != body]
 
     @property
     def cover_columns(self) -> dict[int, str]:

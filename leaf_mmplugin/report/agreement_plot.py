@@ -10,18 +10,22 @@ from matplotlib.figure import Figure
 
 __all__ = ["plot_agreement"]
 
-_COLUMNS = 3
+_MOST_COLUMNS = 3
 _GREEN, _GREY = "#2e7d4f", "#9aa5a0"
 
 
 def plot_agreement(path: Path, pairs: dict[str, np.ndarray], summary: dict[str, Any]) -> None:
     """`pairs` holds each trait's N x 2 predicted and true values; `summary` is agreement.json."""
-    rows = -(-len(pairs) // _COLUMNS)
-    figure = Figure(figsize=(11, 3.5 * rows + 2.8), layout="constrained")
-    grid = figure.add_gridspec(rows + 1, _COLUMNS, height_ratios=[3.5] * rows + [2.8])
-    for index, (trait, values) in enumerate(pairs.items()):
-        axes = figure.add_subplot(grid[divmod(index, _COLUMNS)])
-        _scatter(axes, trait, values, summary["traits"][trait])
+    area = "area_cm2" if "area_cm2" in pairs else "area_px"
+    varying = [trait for trait in pairs if summary["traits"][trait]["r2"] is not None]
+    traits = [area, *(trait for trait in varying if not trait.startswith("area_"))] if pairs else []
+    columns = min(max(len(traits), 2), _MOST_COLUMNS)
+    rows = -(-len(traits) // columns)
+    figure = Figure(figsize=(10, 3.3 * rows + 2.2), layout="constrained")
+    grid = figure.add_gridspec(rows + 1, columns, height_ratios=[3.3] * rows + [2.2])
+    for index, trait in enumerate(traits):
+        axes = figure.add_subplot(grid[divmod(index, columns)])
+        _scatter(axes, trait, pairs[trait], summary["traits"][trait])
     _class_bars(figure.add_subplot(grid[rows, :]), summary["scores"]["classes"])
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
@@ -34,7 +38,7 @@ def _scatter(axes: Axes, trait: str, values: np.ndarray, figures: dict[str, Any]
     axes.scatter(values[:, 1], values[:, 0], s=14, color=_GREEN, alpha=0.7, linewidths=0)
     axes.axline((values.min(), values.min()), slope=1, color=_GREY, linewidth=1, zorder=0)
     r2 = "undefined" if figures["r2"] is None else f"{figures['r2']:.4f}"
-    axes.set_title(f"{trait}\nR² {r2}, bias {figures['bias']:+.4g}", size=10, parse_math=False)
+    axes.set_title(f"{trait}\nR² {r2}, bias {figures['bias']:+.5g}", size=10, parse_math=False)
     axes.set(xlabel="true", ylabel="predicted")
 
 

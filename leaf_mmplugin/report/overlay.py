@@ -66,7 +66,7 @@ def _deepest_point(region: np.ndarray) -> tuple[int, int]:
 
 
 def _draw_number(picture: np.ndarray, number: int, x: int, y: int) -> None:
-    size = max(0.35, max(picture.shape) / 1200)
+    size = max(0.35, max(picture.shape) / 900)
     (width, height), _ = cv2.getTextSize(str(number), _FONT, size, 1)
     left = max(2, min(x - width // 2, picture.shape[1] - width - 2))
     bottom = max(height + 2, min(y + height // 2, picture.shape[0] - 3))

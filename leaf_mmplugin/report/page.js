@@ -20,9 +20,9 @@ function show(value) {
   return decimals[(Math.abs(value) >= 100) + (Math.abs(value) >= 1000)].format(value);
 }
 
-const UNITS = { cm2: "cm²", pct: "%", c: "°C" };
+const UNITS = { px: "px", cm: "cm", cm2: "cm²", pct: "%", c: "°C" };
 const label = (name) =>
-  name.replace(/_(cm2|pct|c)$/, (_, unit) => `\u00a0${UNITS[unit]}`).replaceAll("_", " ").replace("miou", "mIoU");
+  name.replace(/_(px|cm2?|pct|c)$/, (_, unit) => `\u00a0${UNITS[unit]}`).replaceAll("_", " ").replace("miou", "mIoU");
 
 const collator = new Intl.Collator("en", { numeric: true });
 /** Empty values go last whichever way the rest are sorted. */
@@ -93,7 +93,7 @@ function drawSummary() {
     ...plotted.map((column) => [median(known(column)), `median ${column.title}`]),
   ];
   byId("tiles").append(...tiles.map(([value, title]) => make("div", {}, make("b", {}, show(value)), title)));
-  byId("plots").append(...plotted.filter((column) => known(column).length > 1).map(histogram), ...classCounts());
+  byId("plots").append(...plotted.filter((column) => new Set(known(column)).size > 1).map(histogram), ...classCounts());
 }
 
 // Photos and table
@@ -121,9 +121,14 @@ function table(columns, shown, heading, cell) {
   return make("table", {}, make("thead", {}, make("tr", {}, ...columns.map(heading))), make("tbody", {}, ...shown.map(line)));
 }
 
+function fact(name, value) {
+  const [what, unit = ""] = label(name).split("\u00a0");
+  return `${what} ${show(value)} ${unit}`.trim().replaceAll(" ", "\u00a0");
+}
+
 function card(photo) {
   const facts = [
-    ...photoValues.filter((name) => photo.values[name] !== null).map((name) => `${label(name)} ${show(photo.values[name])}`),
+    ...photoValues.filter((name) => photo.values[name] !== null).map((name) => fact(name, photo.values[name])),
     ...layout.sheet.flatMap((title, index) => (photo.sheet[index] ? `${title} ${photo.sheet[index]}` : [])),
     ...(photo.values.area_cm2 === null ? [] : [photo.values.scale]),
   ];

@@ -8,14 +8,13 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader
 
 from leaf_mmplugin.formats.results import ResultFolder
+from leaf_mmplugin.measure.traits import Traits
 from leaf_mmplugin.report.overlay import CLASS_COLOURS
 
 __all__ = ["write_page"]
 
-_LEAF_COLUMNS = [
-    *("leaf", "class", "score", "area_cm2", "area_px", "length_cm", "width_cm"),
-    *("aspect_ratio", "solidity", "temp_mean_c", "temp_min_c", "temp_max_c", "notes"),
-]
+_SIZE_COLUMNS = ["leaf", "class", "score", "area_cm2", "area_px", "length_cm", "width_cm"]
+_OTHER_COLUMNS = ["aspect_ratio", "solidity", "temp_mean_c", "temp_min_c", "temp_max_c", "notes"]
 _PHOTO_COLUMNS = ["leaf_count", "area_cm2", "area_px", "cover_pct", "temp_mean_c", "scale"]
 
 
@@ -23,12 +22,8 @@ def write_page(
     result: ResultFolder, title: str, sheet_columns: list[str], agreement: dict[str, Any] | None
 ) -> None:
     header = result.header()
-    parts = header.classes[2:] if header.kind == "parts" else []
-    leaf_columns = [
-        *_LEAF_COLUMNS[:5],
-        *(f"share_{name}_pct" for name in parts),
-        *_LEAF_COLUMNS[5:],
-    ]
+    shares = Traits(header.classes, header.kind).part_columns
+    leaf_columns = [*_SIZE_COLUMNS, *shares, *_OTHER_COLUMNS]
 
     def photos() -> Iterator[dict[str, Any]]:
         for entry in result.entries():

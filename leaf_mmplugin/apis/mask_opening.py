@@ -1,68 +1,24 @@
 """Masks to measure or to compare with: a result, a data set, LabelMe files or plain pictures."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
+from leaf_mmplugin.apis.mask_labelme import open_labelme
+from leaf_mmplugin.apis.mask_source import Labels, MaskSource, Per
 from leaf_mmplugin.errors import InputError, UsageError
-from leaf_mmplugin.formats.annotations.mask_meaning import decide_meaning
+from leaf_mmplugin.formats.annotations.mask_meaning import MaskOptions, decide_meaning
 from leaf_mmplugin.formats.annotations.pairing import looks_like_mask
-from leaf_mmplugin.formats.mask_sets import open_mask_set
 from leaf_mmplugin.formats.masks import IGNORE, read_mask, read_objects
 from leaf_mmplugin.formats.photos import Photo, find_photos
-from leaf_mmplugin.formats.results import Entry, Header, ResultFolder
+from leaf_mmplugin.formats.results import ResultFolder
 from leaf_mmplugin.formats.voc import MASKS, Kind, VocFolder, find_voc_root
-from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
-from leaf_mmplugin.measure.labels import count_classes
-from leaf_mmplugin.measure.regions import leaf_boxes, number_leaves
 from leaf_mmplugin.progress import say
 
-__all__ = ["Labels", "MaskSource", "Per", "open_masks"]
-
-Per = Literal["region", "value"]
+__all__ = ["open_masks"]
 
 _MOST_PART_CLASSES = 10
-
-
-@dataclass(frozen=True)
-class Labels:
-    """`objects` holds leaf numbers, where the source tells leaves apart."""
-
-    mask: np.ndarray
-    objects: np.ndarray | None = None
-    photo: Photo | None = None
-    earlier: Entry | None = None
-
-
-@dataclass(frozen=True)
-class MaskSource:
-    """`read` takes a key of `files`. `header` is set where the source is an earlier result."""
-
-    classes: list[str]
-    kind: Kind
-    files: dict[str, Path]
-    read: Callable[[str], Labels]
-    named: bool = True
-    header: Header | None = None
-
-    def segmentation(self, labels: Labels, per: Per | None = None) -> Segmentation:
-        mask, objects = labels.mask * (labels.mask != IGNORE), labels.objects
-        if per == "region" or objects is None:
-            by_value = per == "value" or (per is None and self.kind == "cover")
-            objects = mask if by_value else number_leaves(mask)
-        objects = objects * (mask != 0)
-        before = labels.earlier.leaves if labels.earlier and per is None else []
-        stored = {row["leaf"]: self.classes.index(row["class"]) for row in before}
-        leaves = []
-        for number, box in leaf_boxes(objects).items():
-            window = np.s_[box[1] : box[3], box[0] : box[2]]
-            counts = count_classes(mask[window] * (objects[window] == number))
-            class_id = stored.get(number) or max(counts, key=counts.__getitem__)
-            leaves.append(Leaf(number, class_id, None, box))
-        return Segmentation(mask, objects, leaves)
 
 
 def open_masks(
@@ -76,6 +32,8 @@ def open_masks(
         masks = _open_result(ResultFolder(root))
     elif source.is_dir() and find_voc_root(root):
         masks = _open_data_set(VocFolder(root))
+    elif labelme := open_labelme(source, skip):
+        masks = labelme
     else:
         return _open_pictures(source, skip, per, list(classes))
     if classes:
@@ -119,22 +77,20 @@ def _open_pictures(source: Path, skip: Path, per: Per | None, names: list[str]) 
         raise UsageError(f"{source}: no masks or LabelMe files found.")
     if len(files) < len(pictures):
         say(f"Passing over {len(pictures) - len(files)} pictures that are not named as masks.")
-    paths = list(files.values())
-    mask_set = open_mask_set(paths)
-    meaning = decide_meaning(mask_set, paths, "classes" if per == "region" else None, len(names))
+    meaning = decide_meaning(list(files.values()), MaskOptions(name_count=len(names)))
     if names and len(names) != len(meaning.classes):
         raise UsageError(
             f"{source}: holds the classes {', '.join(meaning.classes)}. "
             "Give --classes a name for each, in that order."
         )
-    named = bool(names or mask_set.classes)
+    named = bool(names or meaning.masks.classes)
     classes = names or meaning.classes
     if not named and len(classes) <= 2:
         classes = ["background", "leaf"]
 
     def read(name: str) -> Labels:
-        mask, objects = meaning.read(files[name])
-        return Labels(mask, mask_set.read_numbers(files[name]) if per == "value" else objects)
+        mask, objects = meaning.read(files[name], Photo(files[name]))  # at its own size
+        return Labels(mask, meaning.masks.read_numbers(files[name]) if per == "value" else objects)
 
     return MaskSource(classes, _likely_kind(classes, per), files, read, named)
 

@@ -1,0 +1,200 @@
+"""`predict` and `LeafInferencer` around a stand-in model, which thresholds colours."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from leaf_mmplugin.apis import LeafInferencer, inferencer, measure, predict, prediction
+from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
+from leaf_mmplugin.measure.regions import leaf_boxes, number_leaves
+
+GREEN, BROWN, RED = (40, 150, 30), (120, 80, 20), (220, 30, 30)
+
+
+class Threshold:
+    """All that has little blue is leaf, and lesion where it is redder than green."""
+
+    classes = ("background", "leaf", "lesion")
+    kind, batch_size, workers = "parts", 2, 2
+
+    def __call__(self, photos):
+        return [self.segment(photo.pixels()) for photo in photos]
+
+    def segment(self, pixels):
+        mask = ((pixels[..., 2] < 110) * (1 + (pixels[..., 0] > pixels[..., 1]))).astype(np.uint8)
+        objects = number_leaves(mask)
+        boxes = leaf_boxes(objects)
+        return Segmentation(mask, objects, [Leaf(n, 1, 1 / n - 0.1, boxes[n]) for n in boxes])
+
+
+@pytest.fixture(autouse=True)
+def stand_in(monkeypatch, tmp_path):
+    for module in (prediction, inferencer):
+        monkeypatch.setattr(module, "load_pipeline", lambda *_, **__: Threshold())
+    monkeypatch.chdir(tmp_path)
+
+
+def scene():
+    """A leaf of 6000 px with a hole and a lesion of 600, and one of 1200 px at the edge."""
+    pixels = np.full((160, 240, 3), 235, np.uint8)
+    pixels[20:84, 20:120] = pixels[130:160, 150:190] = GREEN
+    pixels[30:50, 30:50] = 235
+    pixels[50:70, 70:100] = BROWN
+    return pixels
+
+
+@pytest.fixture
+def photos(tmp_path):
+    folder = tmp_path / "photos"
+    (folder / "wet").mkdir(parents=True)
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2024:06:01 09:30:00"
+    Image.fromarray(scene()).save(folder / "wet" / "叶 (1).png", exif=exif.tobytes())
+    Image.new("RGB", (60, 40), "white").save(folder / "bare.jpg", dpi=(300, 300))
+    return folder
+
+
+def table(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_rows_and_files_of_a_job(leafseg, photos, tmp_path):
+    (tmp_path / "plots.csv").write_text("file,plot,class\n叶 (1).png,=1+1,-3\n", "utf-8")
+    code, printed, _ = leafseg(
+        "predict", photos, "--model=m", "--out=out", "--px-per-cm=10", "--metadata=plots.csv"
+    )
+    assert (code, "no leaf (1)" in printed) == (0, True)
+    first, second = table("out/leaves.csv")
+    expected = dict(image="wet/叶 (1)", leaf="1", score="0.9", area_px="6000", area_cm2="60.0")
+    expected |= dict(share_lesion_pct="10.0", folder="wet", captured="2024-06-01T09:30:00")
+    expected |= dict(model="m", temp_mean_c="", notes="", plot="'=1+1", sheet_class="-3")
+    assert first | expected == first
+    assert second["notes"] == "low confidence; cut off"
+    bare, wet = table("out/images.csv")
+    assert (bare["leaf_count"], bare["notes"], wet["area_cm2"]) == ("0", "no leaf", "72.0")
+    assert not np.asarray(Image.open("out/masks/bare.png")).any()
+    assert np.bincount(np.ravel(Image.open("out/objects/wet/叶 (1).png")))[1:].tolist() == [
+        6000,
+        1200,
+    ]
+
+
+def test_python_gets_the_values_of_the_command(photos):
+    predict([photos], model="m", out="out", dpi=254)
+    model = LeafInferencer("m", dpi=254)
+    bare, wet = model(photos)
+    as_text = [{k: "" if v is None else str(v) for k, v in row.items()} for row in wet.leaves]
+    assert (as_text, bare.leaves) == (table("out/leaves.csv"), [])
+    from_array, from_path = model([scene(), str(photos / "wet" / "叶 (1).png")])
+    assert from_array.leaves[0]["area_cm2"] == from_path.leaves[0]["area_cm2"] == 0.6
+    assert np.array_equal(model(scene()).mask, Image.open("out/masks/wet/叶 (1).png"))
+    assert from_path.overlay(120).shape == (80, 120, 3)
+
+
+def test_bad_photos_are_named_and_the_rest_finish(leafseg, photos):
+    (photos / "empty.jpg").touch()
+    (photos / "cut.png").write_bytes((photos / "wet" / "叶 (1).png").read_bytes()[:-200])
+    code, _, errors = leafseg("predict", photos, "--model=m", "--out=out")
+    assert (code, "empty.jpg" in errors, "cut.png" in errors) == (1, True, True)
+    failed = [row["image"] for row in table("out/images.csv") if row["notes"].startswith("failed")]
+    assert (failed, len(table("out/leaves.csv"))) == (["cut", "empty"], 2)
+
+
+def test_a_result_is_replaced_only_when_asked_and_users_files_stay(photos):
+    out = photos / "out"
+    predict([photos], model="m", out=out)
+    (out / "masks" / "mine.png").write_text("keep")
+    with pytest.raises(UsageError, match="--overwrite"):
+        predict([photos], model="m", out=out)
+    (photos / "bare.jpg").write_text("spoilt")
+    with pytest.raises(InputError, match="Nothing could be measured"):
+        predict([photos / "bare.jpg"], model="m", out=out, overwrite=True)
+    assert len(table(out / "images.csv")) == 2
+    (photos / "bare.jpg").unlink()
+    assert predict([photos], model="m", out=out, overwrite=True).photos == 1
+    assert sorted(path.name for path in (out / "masks").iterdir()) == ["mine.png", "wet"]
+    assert not list(out.glob(".*"))
+
+
+def test_the_marker_gives_the_scale_and_a_photo_without_one_says_so(photos):
+    pixels = scene()
+    pixels[20:60, 160:200] = RED
+    Image.fromarray(pixels).save(photos / "marked.png")
+    predict([photos], model="m", out="out", marker="red", marker_cm=2)
+    rows = [(row["area_cm2"], row["scale"]) for row in table("out/leaves.csv")]
+    found, missing = "red marker of 2 cm", "none: no marker found"
+    assert rows == [("15.0", found), ("3.0", found), ("", missing), ("", missing)]
+
+
+def test_measuring_a_result_gives_its_tables_again_even_without_the_photos(photos, tmp_path):
+    celsius = np.random.default_rng(0).normal(25, 2, (80, 120)).astype(np.float32)
+    Image.fromarray(celsius).save(tmp_path / "frame.tif")
+    (tmp_path / "plots.csv").write_text("file,plot\n叶 (1),7\n", "utf-8")
+    predict([photos], model="m", out="out", dpi=100, thermal="frame.tif", metadata="plots.csv")
+    assert float(table("out/leaves.csv")[1]["temp_max_c"]) == pytest.approx(
+        celsius[65:, 75:95].max()
+    )
+    measure("out", out="again")
+    photos.rename("moved")
+    (tmp_path / "frame.tif").unlink()
+    measure("out", out="without")
+    for name in ("leaves.csv", "images.csv"):
+        assert table(f"out/{name}") == table(f"again/{name}") == table(f"without/{name}")
+
+
+def test_a_thermal_file_goes_straight_in(tmp_path):
+    celsius = np.full((40, 60), 30.0)
+    celsius[10:30, 10:40] = 24.5
+    np.savetxt(tmp_path / "frame.csv", celsius, "%.1f", ";")
+    [leaf] = LeafInferencer("m")("frame.csv").leaves
+    assert (leaf["area_px"], leaf["temp_mean_c"], leaf["mean_red"]) == (600, 24.5, None)
+
+
+def test_a_labelme_file_can_be_corrected_and_measured(photos, tmp_path):
+    predict([photos], model="m", out="out", px_per_cm=10, labelme=True)
+    measure("out/labelme", out="same")
+    name = "masks/wet/叶 (1).png"
+    assert np.array_equal(Image.open(f"same/{name}"), Image.open(f"out/{name}"))
+    path = tmp_path / "out/labelme/wet/叶 (1).json"
+    content = json.loads(path.read_text())
+    assert (path.parent / content["imagePath"]).samefile(photos / "wet" / "叶 (1).png")
+    content["shapes"] = [shape for shape in content["shapes"] if shape["label"] != "lesion"]
+    path.write_text(json.dumps(content))
+    os.utime(path, (2**31, 2**31))
+    measure("out/labelme", out="corrected")
+    rows = [(row["area_cm2"], row["share_lesion_pct"]) for row in table("corrected/leaves.csv")]
+    assert rows == [("60.0", "0.0"), ("12.0", "0.0")]
+    with pytest.raises(UsageError, match="was corrected"):
+        predict([photos], model="m", out="out", overwrite=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "leafseg fit"),
+        (["--model=m", "--dpi=300", "--px-per-cm=5"], "only one"),
+        (["--model=m", "--dpi=0"], "--dpi 0"),
+        (["--model=m", "--marker=red"], "--marker-cm"),
+        (["--model=m", "missing.jpg"], "no such file"),
+    ],
+)
+def test_a_wrong_call_writes_nothing(leafseg, photos, tmp_path, arguments, message):
+    code, _, errors = leafseg("predict", photos, "--out=out", *arguments)
+    assert (code, message in errors, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def test_heavy_libraries_stay_unloaded():
+    script = (
+        "import sys; from leaf_mmplugin.apis import predict, measure;"
+        "print({'torch', 'mmseg', 'matplotlib', 'skimage'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -1,0 +1,87 @@
+import math
+
+import cv2
+import numpy as np
+import pytest
+
+from leaf_mmplugin.formats.photos import Photo
+from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
+from leaf_mmplugin.measure.markers import erase_marker, find_marker
+from leaf_mmplugin.measure.regions import leaf_boxes, number_leaves
+from leaf_mmplugin.measure.traits import Traits
+from leaf_mmplugin.report.marker_sheet import MARKER_CM, draw_sheet
+
+
+def segmentation(mask):
+    objects = number_leaves(mask)
+    leaves = [Leaf(number, 1, None, box) for number, box in leaf_boxes(objects).items()]
+    return Segmentation(mask, objects, leaves)
+
+
+def photograph(page, seed):
+    """A page of 100 px a cm as a pinhole camera sees it, tilted by 15 to 35 degrees."""
+    random = np.random.default_rng(seed)
+    tilt, towards = math.radians(random.uniform(15, 35)), random.uniform(0, 2 * math.pi)
+    rotation = cv2.Rodrigues(tilt * np.array([math.cos(towards), math.sin(towards), 0]))[0]
+    lens = np.array([[3200, 0, 1600], [0, 3200, 2000], [0, 0, 1]])
+    centred = np.array([[1, 0, -page.shape[1] / 2], [0, 1, -page.shape[0] / 2], [0, 0, 1]])
+    view = lens @ np.column_stack([rotation[:, :2], [0, 0, 3600]]) @ centred
+    fine = cv2.warpPerspective(page, view, (3200, 4000), borderValue=int(page[0, 0]))
+    return cv2.resize(fine, (1600, 2000), interpolation=cv2.INTER_AREA)
+
+
+def one_marker_page():
+    page = np.full((2790, 2100), 255, np.uint8)
+    dictionary = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_5X5_50)
+    page[200:700, 200:700] = cv2.aruco.generateImageMarker(dictionary, 7, 500)
+    return page
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("page", "side_cm", "tolerance"), [(draw_sheet, MARKER_CM, 0.003), (one_marker_page, 5, 0.02)]
+)
+def test_aruco_corrects_a_tilted_camera(page, side_cm, tolerance, seed):
+    leaf = np.zeros((2790, 2100), np.uint8)
+    leaf[900:1900, 800:1400] = 255
+    photo = cv2.GaussianBlur(photograph(np.array(page()), seed), None, 0.8)
+    noise = np.random.default_rng(seed).integers(0, 12, photo.shape, np.uint8)
+    marker = find_marker(np.dstack([cv2.subtract(photo, noise)] * 3), "aruco", side_cm)
+    found = segmentation((photograph(leaf, seed) > 127).view(np.uint8))
+    [row] = Traits(["background", "leaf"], "species").of_leaves(found, marker.scale)
+    assert row["area_cm2"] == pytest.approx(60, rel=tolerance)
+    assert (row["length_cm"], row["width_cm"]) == pytest.approx((10, 6), rel=tolerance + 0.005)
+
+
+def red_scene():
+    """A red square 100 px wide, a larger red fruit and a green leaf, all slightly out of focus."""
+    photo = np.full((1600, 2400, 3), 230, np.uint8)
+    cv2.fillConvexPoly(
+        photo, np.array([[440, 200], [760, 440], [520, 760], [200, 520]]), (200, 40, 50)
+    )
+    cv2.circle(photo, (1800, 500), 350, (210, 30, 30), -1)
+    cv2.ellipse(photo, (1200, 1200), (600, 200), 0, 0, 360, (40, 140, 30), -1)
+    return cv2.GaussianBlur(cv2.resize(photo, (600, 400), interpolation=cv2.INTER_AREA), None, 1.5)
+
+
+def test_a_red_square_gives_the_scale_and_is_no_leaf():
+    photo = red_scene()
+    marker = find_marker(photo, "red", 2)
+    assert 1 / marker.scale.to_cm[0, 0] == pytest.approx(50, rel=0.004)
+    found = erase_marker(segmentation((photo[..., 2] < 140).view(np.uint8)), marker)
+    assert len(found.leaves) == 2
+    assert not found.mask[:200, :200].any()
+
+
+@pytest.mark.parametrize("kind", ["red", "aruco"])
+def test_a_cut_off_square_and_a_round_fruit_are_no_marker(kind):
+    assert find_marker(np.ascontiguousarray(red_scene()[:, 58:]), kind, 2) is None
+
+
+@pytest.mark.parametrize("name", ["IMG_0708.jpg", "IMG_0709.jpg"])
+def test_the_marker_is_found_in_phone_photos(real_data, name):
+    photo = Photo(real_data / "scale/red_marker" / name).pixels()
+    marker = find_marker(photo, "red", 1)
+    red, green, _ = photo.astype(int).transpose(2, 0, 1)
+    plainly_red = np.count_nonzero((red > 150) & (red > 1.6 * green))
+    assert marker.scale.to_cm[0, 0] ** -2 == pytest.approx(plainly_red, rel=0.02)
