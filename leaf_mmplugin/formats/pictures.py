@@ -2,7 +2,7 @@
 
 import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -29,7 +29,7 @@ if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit would stop a large 
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, _MAX_PIXELS)
 
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error)
-_READERS = {
+_READERS: dict[bytes, Callable[[IO[bytes]], Image.Image]] = {
     b"\xff\xd8": JpegImagePlugin.JpegImageFile,
     b"\x89P": PngImagePlugin.PngImageFile,
     b"II": TiffImagePlugin.TiffImageFile,

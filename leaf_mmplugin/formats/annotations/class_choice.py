@@ -50,7 +50,8 @@ def choose_classes(found: list[str], wanted: Sequence[str] | None, *, named: boo
 
 def _assign(found: list[str], wanted: Sequence[str], named: bool) -> tuple[list[str], list[str]]:
     """The names in their order, and the one that each found class gets."""
-    names, free, targets = [], [], {}
+    names, free = [], []
+    targets: dict[str, str] = {}
     for entry in wanted:
         name, _, origins = (part.strip() for part in entry.partition("="))
         if not name or "\n" in name:

@@ -13,6 +13,8 @@ from leaf_mmplugin.measure.regions import number_leaves
 __all__ = ["is_cutout", "read_cutout"]
 
 _JPEG_NOISE = 16
+_FAINTEST_PLANT = 6
+_SMALLEST_HOLE = 9
 _LEAST_LIKENESS = 0.6
 _FEWEST_SHADES = 32
 
@@ -32,28 +34,33 @@ def is_cutout(path: Path, photo: Photo) -> bool:
 def read_cutout(path: Path, photo: Photo) -> np.ndarray:
     """1 where the plant is.
 
-    No threshold parts JPEG noise from a dark leaf, so each pixel is held against the photo's:
-    it is plant where it has kept at least half of its distance from the backdrop.
+    No one threshold parts JPEG noise from a dark leaf. Ringing grows with the brightness of the
+    edge beside it, and so does the threshold here; a gap is a hole only if it is truly empty.
     """
     cutout, shown = _read(path, photo)
     if not shown.all():
         return shown.view(np.uint8)
     backdrop = _backdrop(cutout)
-    kept = np.abs(cutout - backdrop).mean(axis=2, dtype=np.float32)
-    whole = np.abs(photo.pixels().astype(np.int16) - backdrop).mean(axis=2, dtype=np.float32)
-    plant = (2 * kept > whole).view(np.uint8)
-    # Where the photo itself is as dark as the backdrop, only the surroundings can tell.
-    unsure = whole < _JPEG_NOISE
-    around = cv2.blur(kept, (3, 3))
-    plant[unsure] = ((2 * around > cv2.blur(whole, (3, 3))) & (around > _JPEG_NOISE / 4))[unsure]
-    count, gaps = cv2.connectedComponents(np.pad(1 - plant, 1, constant_values=1), connectivity=4)
+    kept, whole = _contrast(cutout, backdrop), _contrast(photo.pixels(), backdrop)
+    brightest_near = cv2.dilate(kept, np.ones((7, 7), np.uint8))
+    plant = kept > (brightest_near // 3).clip(_FAINTEST_PLANT, 2 * _JPEG_NOISE)
+    # Where the photo itself is as dark as the backdrop, nothing shows that it was cut away.
+    maybe_plant = (kept > _FAINTEST_PLANT) | (whole <= _FAINTEST_PLANT)
+    outside = np.pad(~plant, 1, constant_values=True).view(np.uint8)
+    count, gaps = cv2.connectedComponents(outside, connectivity=4)
     gaps = gaps[1:-1, 1:-1]
-    dark = (
-        np.bincount(gaps.ravel(), unsure.ravel(), count)
-        > np.bincount(gaps.ravel(), None, count) / 2
+    areas = np.bincount(gaps.ravel(), minlength=count)
+    filled = (np.bincount(gaps[maybe_plant], minlength=count) > areas / 2) | (
+        areas < _SMALLEST_HOLE
     )
-    dark[1] = False  # the gap that reaches the picture's edge is the backdrop
-    return (number_leaves(plant | dark[gaps]) > 0).view(np.uint8)
+    filled[1] = False  # the gap that reaches the picture's edge is the backdrop
+    return (number_leaves((plant | filled[gaps]).view(np.uint8)) > 0).view(np.uint8)
+
+
+def _contrast(rgb: np.ndarray, backdrop: int) -> np.ndarray:
+    """In brightness, which JPEG keeps sharper than colour."""
+    grey = cv2.cvtColor(rgb.astype(np.uint8), cv2.COLOR_RGB2GRAY)
+    return 255 - grey if backdrop else grey
 
 
 def _read(path: Path, photo: Photo) -> tuple[np.ndarray, np.ndarray]:

@@ -126,7 +126,7 @@ def _numbers_leaves(masks: MaskSet, paths: Sequence[Path], fewest: int) -> bool:
             most = max(most, len(boxes))
             for number, (left, top, right, bottom) in boxes.items():
                 whole.append(_is_one_piece(numbers[top:bottom, left:right], number))
-    return most >= fewest and np.mean(whole) > 0.75
+    return most >= fewest and sum(whole) > 0.75 * len(whole)
 
 
 def _is_one_piece(numbers: np.ndarray, number: int) -> bool:
