@@ -88,11 +88,16 @@ class MaskSet:
         codes = file.codes
         if self._palette_colours and file.palette is not None:
             codes = file.palette[codes]
-        if file.lossy and 0 < unpack(codes).max() < _FAINTEST_LOSSY_LEVEL:
-            raise InputError(f"{path}: lossy saving has scrambled its class ids. Export it as PNG.")
-        if self._intended:
-            codes = snap(codes, self._intended)
-        return recode(codes, id_of, np.min_scalar_type(max(self.values, default=0)).type)
+        scrambled = file.lossy and (
+            not self._intended or 0 < unpack(codes).max() < _FAINTEST_LOSSY_LEVEL
+        )
+        snapped = snap(codes, self._intended) if self._intended else codes
+        if scrambled or snapped is None:
+            raise InputError(
+                f"{path}: is a photo, or a mask whose values lossy saving has scrambled. "
+                "Export it as PNG, with one flat colour a class."
+            )
+        return recode(snapped, id_of, np.min_scalar_type(max(self.values, default=0)).type)
 
 
 def _rgb(code: int) -> tuple[int, ...]:

@@ -12,9 +12,9 @@ from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.mask_codes import BLACK, find_runs, read_codes, unpack
 from leaf_mmplugin.parallel import map_in_threads
 
-__all__ = ["MaskSurvey", "survey_masks"]
+__all__ = ["JPEG_RIPPLE", "MaskSurvey", "survey_masks"]
 
-_JPEG_RIPPLE = 8
+JPEG_RIPPLE = 8
 _MOST_COLOURS_NOTED = 1024
 
 
@@ -27,6 +27,8 @@ class MaskSurvey:
     corners: Counter[int] = field(default_factory=Counter)
     palette_entries: set[tuple[int, int]] = field(default_factory=set)
     """Each index that is used, with its colour."""
+    exact: set[int] = field(default_factory=set)
+    """The solid codes of the files that were saved without loss."""
     lossy: bool = False
 
     def add(self, other: "MaskSurvey") -> None:
@@ -34,6 +36,7 @@ class MaskSurvey:
         self.solid.update(other.solid)
         self.corners.update(other.corners)
         self.palette_entries |= other.palette_entries
+        self.exact |= other.exact
         self.lossy |= other.lossy
 
     @property
@@ -59,11 +62,13 @@ def _survey_file(path: Path, palette_colours: bool) -> MaskSurvey:
     except InputError:
         return MaskSurvey()
     codes = file.palette[file.codes] if palette_colours and file.palette is not None else file.codes
+    solid = _count(codes[_solid(codes, file.lossy)])
     return MaskSurvey(
         _count(codes),
-        _count(codes[_solid(codes, file.lossy)]),
+        solid,
         Counter(codes[[0, 0, -1, -1], [0, -1, 0, -1]].tolist()),
         set() if file.palette is None else _used_entries(file.codes, file.palette),
+        set() if file.lossy else set(solid),
         file.lossy,
     )
 
@@ -85,7 +90,7 @@ def _used_entries(indices: np.ndarray, palette: np.ndarray) -> set[tuple[int, in
 def _solid(codes: np.ndarray, lossy: bool) -> np.ndarray:
     if lossy:
         spread = cv2.morphologyEx(unpack(codes), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        return cv2.inRange(spread, (0, 0, 0), (_JPEG_RIPPLE,) * 3) > 0
+        return cv2.inRange(spread, (0, 0, 0), (JPEG_RIPPLE,) * 3) > 0
     solid = np.zeros(codes.shape, bool)
     across, down = codes[:, 1:] == codes[:, :-1], codes[1:] == codes[:-1]
     solid[1:-1, 1:-1] = across[1:-1, 1:] & across[1:-1, :-1] & down[1:, 1:-1] & down[:-1, 1:-1]

@@ -33,6 +33,7 @@ def choose_classes(found: list[str], wanted: Sequence[str] | None, *, named: boo
     else:
         names = targets = ["background", *(f"class_{value.lstrip('#')}" for value in found[1:])]
     names = [name for name in dict.fromkeys(names) if name not in IGNORE_NAMES]
+    names.sort(key=lambda name: name not in BACKGROUND_NAMES)  # as in `leaf,background`
     if not 2 <= len(names) <= IGNORE:
         raise UsageError(
             f"A data set has 2 to {IGNORE} classes, background included, not {len(names)}. "

@@ -15,7 +15,7 @@ from leaf_mmplugin.formats.annotations.voc_folders import open_voc
 from leaf_mmplugin.formats.annotations.yolo import open_yolo, read_yolo_settings
 from leaf_mmplugin.formats.files import fold, list_files, read_json, read_lines
 from leaf_mmplugin.formats.photos import PHOTO_SUFFIXES, only_photos
-from leaf_mmplugin.formats.voc import find_voc_root
+from leaf_mmplugin.formats.voc import INFO_FILE, find_voc_root
 
 __all__ = ["open_source"]
 
@@ -34,7 +34,8 @@ def open_source(photos: Path, labels: Path | None, skip: Path, options: MaskOpti
         photos, labels = photos.parent, labels or photos
     if labels is not None and labels.resolve() == photos.resolve():
         labels = None
-    if labels is None and (root := find_voc_root(photos)) and root.resolve() != skip.resolve():
+    root = None if labels else find_voc_root(photos)
+    if root and (root == photos or not (root / INFO_FILE).exists()):  # not an earlier result
         return open_voc(root, options)
 
     files = _inputs(photos, skip)
