@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from leaf_mmplugin.apis.mask_labelme import open_labelme
@@ -10,6 +11,7 @@ from leaf_mmplugin.apis.mask_source import Labels, MaskSource, Per
 from leaf_mmplugin.errors import InputError, UsageError
 from leaf_mmplugin.formats.annotations.mask_meaning import MaskOptions, decide_meaning
 from leaf_mmplugin.formats.annotations.pairing import looks_like_mask
+from leaf_mmplugin.formats.mask_sets import MaskSet
 from leaf_mmplugin.formats.masks import IGNORE, read_mask, read_objects
 from leaf_mmplugin.formats.photos import Photo, find_photos
 from leaf_mmplugin.formats.results import ResultFolder
@@ -19,6 +21,7 @@ from leaf_mmplugin.progress import say
 __all__ = ["open_masks"]
 
 _MOST_PART_CLASSES = 10
+_JPEG_REACH = np.ones((33, 33), np.uint8)  # how far from an edge compression disturbs a mask
 
 
 def open_masks(
@@ -77,12 +80,16 @@ def _open_pictures(source: Path, skip: Path, per: Per | None, names: list[str]) 
         raise UsageError(f"{source}: no masks or LabelMe files found.")
     if len(files) < len(pictures):
         say(f"Passing over {len(pictures) - len(files)} pictures that are not named as masks.")
+    if _is_photo(first := next(iter(files.values()))):
+        raise UsageError(f"{first}: is a photo, not a mask. `leafseg predict` makes its mask.")
     meaning = decide_meaning(list(files.values()), MaskOptions(name_count=len(names)))
     if names and len(names) != len(meaning.classes):
         raise UsageError(
             f"{source}: holds the classes {', '.join(meaning.classes)}. "
             "Give --classes a name for each, in that order."
         )
+    if meaning.masks.encoding.startswith("colours") and meaning.class_ids:
+        say(f"{source}: its colours, background first, are {', '.join(meaning.classes)}.")
     named = bool(names or meaning.masks.classes)
     classes = names or meaning.classes
     if not named and len(classes) <= 2:
@@ -93,6 +100,21 @@ def _open_pictures(source: Path, skip: Path, per: Per | None, names: list[str]) 
         return Labels(mask, meaning.masks.read_numbers(files[name]) if per == "value" else objects)
 
     return MaskSource(classes, _likely_kind(classes, per), files, read, named)
+
+
+def _is_photo(path: Path) -> bool:
+    """A photo has countless colours or, where it passes for a noisy mask, no flat region."""
+    try:
+        alone = MaskSet([path])
+        if alone.encoding == "colours" and len(alone.values) > IGNORE:
+            return True
+        numbers, green = alone.read_numbers(path), Photo(path).pixels()[..., 1]
+    except InputError:  # named when its turn comes
+        return False
+    inside = cv2.morphologyEx(numbers, cv2.MORPH_GRADIENT, _JPEG_REACH) == 0
+    rough = cv2.morphologyEx(green, cv2.MORPH_GRADIENT, None) > 1
+    regions = numbers[inside]
+    return bool((np.bincount(regions, rough[inside]) > np.bincount(regions) / 2).any())
 
 
 def _likely_kind(classes: list[str], per: Per | None) -> Kind:

@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.apis.measurer import Measured, Measurer, Scene
-from leaf_mmplugin.apis.truth import Truth
 from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.class_names import CLASS_NAMES_FILE
 from leaf_mmplugin.formats.labelme_writer import write_labelme
@@ -60,7 +59,11 @@ class Recorder:
     ) -> None:
         self._draft, self._measurer, self._labelme = draft, measurer, labelme
         self._outcome, self._total = Outcome(out), len(inputs)
-        self._truth = Truth(Path(truth), inputs, measurer.traits, out) if truth else None
+        self._truth = None
+        if truth:
+            from leaf_mmplugin.apis.truth import Truth  # loads Matplotlib, which is slow
+
+            self._truth = Truth(Path(truth), inputs, measurer.traits, out)
         self._sheet = read_sheet(Path(metadata), inputs) if metadata else None
         self._sheet_columns: dict[str, None] = {}
         if self._sheet is not None and (missing := [n for n in inputs if n not in self._sheet]):

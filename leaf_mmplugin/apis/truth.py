@@ -21,6 +21,7 @@ from leaf_mmplugin.measure.agreement import agreement
 from leaf_mmplugin.measure.scores import Scores, compare
 from leaf_mmplugin.measure.traits import Traits
 from leaf_mmplugin.progress import say
+from leaf_mmplugin.report.agreement_plot import plot_agreement
 
 __all__ = ["Truth"]
 
@@ -80,8 +81,6 @@ class Truth:
 
     def finish(self, draft: ResultFolder) -> dict[str, Any]:
         """Writes the agreement's table, figures and plot, and gives the figures."""
-        from leaf_mmplugin.report.agreement_plot import plot_agreement
-
         rows = [entry.agreement for entry in draft.entries() if entry.agreement]
         rows.sort(key=lambda row: row["miou_pct"] or 0)
         pairs, columns = {}, ["image", "miou_pct"]

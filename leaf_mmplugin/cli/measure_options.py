@@ -52,7 +52,7 @@ def print_outcome(outcome: "Outcome") -> None:
         print(f"Photos to look at: {doubts}.")
     for trait, figures in outcome.agreement["traits"].items() if outcome.agreement else ():
         r2 = "undefined" if figures["r2"] is None else f"{figures['r2']:.4f}"
-        print(f"{trait} against the truth: R2 {r2}, bias {figures['bias']:+.5g}, n {figures['n']}")
+        print(f"{trait} against the truth: R2 {r2}, bias {figures['bias']:+.6g}, n {figures['n']}")
     print(f"Report: {outcome.report}")
     if outcome.failures:
         print(f"Failed: {len(outcome.failures)}, listed in {outcome.out / 'images.csv'}.")

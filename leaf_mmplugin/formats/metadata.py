@@ -73,7 +73,7 @@ def read_sheet(path: Path, files: Mapping[str, Path]) -> dict[str, dict[str, str
         for values in lines.values():
             if joined.setdefault(name, values) != values:
                 raise InputError(
-                    f"{path}, lines {', '.join(map(str, sorted(lines)))}: different rows for {name}. "
+                    f"{path}, lines {str(sorted(lines))[1:-1]}: different rows for {name}. "
                     "Keep one, or put each photo's folder before its name."
                 )
     return joined
@@ -119,7 +119,7 @@ def _take_header(path: Path, rows: dict[int, list[str]], known: set[str]) -> dic
 
 
 def _plain(text: str) -> str:
-    return fold(text).replace("\\", "/")
+    return " ".join(fold(text).split()).replace("\\", "/")
 
 
 def _spellings(name: str, file: Path) -> list[tuple[str, str]]:

@@ -38,8 +38,11 @@ def _scatter(axes: Axes, trait: str, values: np.ndarray, figures: dict[str, Any]
     axes.scatter(values[:, 1], values[:, 0], s=14, color=_GREEN, alpha=0.7, linewidths=0)
     axes.axline((values.min(), values.min()), slope=1, color=_GREY, linewidth=1, zorder=0)
     r2 = "undefined" if figures["r2"] is None else f"{figures['r2']:.4f}"
-    axes.set_title(f"{trait}\nR² {r2}, bias {figures['bias']:+.5g}", size=10, parse_math=False)
-    axes.set(xlabel="true", ylabel="predicted")
+    axes.set_title(f"{trait}\nR² {r2}, bias {figures['bias']:+.6g}", size=10, parse_math=False)
+    limits = [*axes.get_xlim(), *axes.get_ylim()]
+    span = min(limits), max(limits)
+    axes.set(xlabel="true", ylabel="predicted", xlim=span, ylim=span)
+    axes.ticklabel_format(scilimits=(-3, 4))
 
 
 def _class_bars(axes: Axes, classes: dict[str, dict[str, float | None]]) -> None:

@@ -67,6 +67,18 @@ def test_labelme_outlines_need_no_photo_and_a_damaged_file_is_named():
     assert (column("area_px"), "b.json" in failure) == ([200, 200], True)
 
 
+def test_a_photo_is_no_mask_but_a_jpeg_of_a_mask_is(leafseg):
+    pixels = np.zeros((200, 300), np.uint8)
+    pixels[45:155, 45:245] = 255
+    Image.fromarray(pixels).save("clean.jpg", quality=60)
+    assert leafseg("measure", "clean.jpg", "--out=out")[0] == 0
+    assert column("area_px") == [110 * 200]
+    grain = np.random.default_rng(0).integers(0, 9, pixels.shape, np.uint8)
+    Image.fromarray(pixels // 2 + grain).save("grainy.jpg", quality=95)
+    code, _, errors = leafseg("measure", "grainy.jpg", "--out=other")
+    assert (code, "leafseg predict" in errors) == (2, True)
+
+
 def test_another_view_is_refused(leafseg):
     write_mask(Path("a.png"), strip(40))
     np.savetxt("a.csv", np.full((30, 40), 25.5), delimiter=",")
