@@ -5,6 +5,7 @@ from leaf_mmplugin.datasets.boxes import LeafBoxDataset, LoadCanvas
 from leaf_mmplugin.datasets.crops import LeafCropDataset
 from leaf_mmplugin.datasets.photos import LeafVOCDataset, LoadLeafSample, PackWholePhoto
 from leaf_mmplugin.datasets.random_view import RandomView
+from leaf_mmplugin.datasets.random_warp import RandomWarp
 
 __all__ = [
     "LeafBoxDataset",
@@ -14,4 +15,5 @@ __all__ = [
     "LoadLeafSample",
     "PackWholePhoto",
     "RandomView",
+    "RandomWarp",
 ]

@@ -1,10 +1,20 @@
 """Networks and losses, registered with MMSeg and MMDet."""
 
 import leaf_mmplugin.compat  # noqa: F401  (MMSeg and MMDet do not import without it)
+from leaf_mmplugin.models.backbones.thelr547v1 import ThelR547v1
 from leaf_mmplugin.models.decode_heads.dense_sp import DenseSPHead
 from leaf_mmplugin.models.decode_heads.slim import SlimHead
+from leaf_mmplugin.models.decode_heads.thelr547 import ThelR547Head
 from leaf_mmplugin.models.detectors.yolov8 import YOLOv8Detector
 from leaf_mmplugin.models.losses.soft_iou import SoftIoULoss
 from leaf_mmplugin.models.segmentors.two_stage import TwoStageSegmentor
 
-__all__ = ["DenseSPHead", "SlimHead", "SoftIoULoss", "TwoStageSegmentor", "YOLOv8Detector"]
+__all__ = [
+    "DenseSPHead",
+    "SlimHead",
+    "SoftIoULoss",
+    "ThelR547Head",
+    "ThelR547v1",
+    "TwoStageSegmentor",
+    "YOLOv8Detector",
+]

@@ -18,9 +18,11 @@ def _normalised(canvases: Tensor, preprocessor: Any, wants_rgb: bool) -> Tensor:
     """What the model's own preprocessor makes of the same pixels."""
     batch = canvases.permute(0, 3, 1, 2).float()
     batch = batch if wants_rgb else batch.flip(1)  # the libraries' pipelines load BGR
-    return (
-        (batch - preprocessor.mean) / preprocessor.std if hasattr(preprocessor, "mean") else batch
-    )
+    if not hasattr(preprocessor, "mean"):
+        return batch
+    if len(preprocessor.mean) == 1:  # a one-channel network
+        batch = batch.mean(dim=1, keepdim=True)
+    return (batch - preprocessor.mean) / preprocessor.std
 
 
 def _meta(batch: Tensor) -> dict[str, Any]:
