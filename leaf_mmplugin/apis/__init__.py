@@ -8,6 +8,7 @@ _MODULES = {
     "check": "checking",
     "convert": "conversion",
     "demo": "demonstration",
+    "explain": "explaining",
     "fit": "fitting",
     "load_config": "configuration",
     "measure": "measuring",

@@ -1,18 +1,16 @@
 """Compares a job's masks, areas and temperatures with those of true masks."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-import cv2
 import numpy as np
 
 from leaf_mmplugin.apis.mask_opening import open_masks
+from leaf_mmplugin.apis.matching import match_classes, match_files
 from leaf_mmplugin.apis.measurer import Measured
 from leaf_mmplugin.errors import InputError, UsageError
-from leaf_mmplugin.formats.annotations.pairing import PhotoIndex
 from leaf_mmplugin.formats.masks import IGNORE
 from leaf_mmplugin.formats.results import ResultFolder
 from leaf_mmplugin.formats.tables import Row, write_table
@@ -34,17 +32,11 @@ class Truth:
     def __init__(self, source: Path, inputs: dict[str, Path], traits: Traits, skip: Path) -> None:
         self._masks = open_masks(source, skip)
         self._true_names = _pair(source, self._masks.files, inputs)
-        ours, theirs = list(traits.classes), self._masks.classes
-        self._predicted_ids = np.arange(256, dtype=np.uint8)
-        if len(theirs) == 2 and not (self._masks.named and theirs[1] in ours):
-            classes = theirs = [ours[0], "plant"]  # the truth tells only plant from background
-            self._predicted_ids[1:] = 1
-        else:
-            by_name = self._masks.named and not set(theirs[1:]).isdisjoint(ours)
-            theirs = [ours[0], *theirs[1:]] if by_name else ours + theirs[len(ours) :]
-            classes = list(dict.fromkeys(ours + theirs))
-        self._true_ids = np.full(256, IGNORE, np.uint8)
-        self._true_ids[: len(theirs)] = [classes.index(name) for name in theirs]
+        theirs = self._masks.classes
+        self._match = match_classes(
+            traits.classes, theirs, by_name=self._masks.named, true_is_binary=len(theirs) == 2
+        )
+        classes = self._match.classes
         self._traits = Traits(classes, traits.kind)
         self._scores, self._lock = Scores(classes), Lock()
 
@@ -59,9 +51,9 @@ class Truth:
                 f"{self._masks.files[name]}: not the size of {measured.entry.name}. "
                 "Give the true mask of that photo, at its upright size."
             )
-        true = cv2.LUT(labels.mask, self._true_ids)
+        true = self._match.true(labels.mask)
         known = true != IGNORE
-        predicted = cv2.LUT(measured.found.mask, self._predicted_ids)
+        predicted = self._match.predicted(measured.found.mask)
         comparison = compare(predicted, true, len(self._traits.classes))
         with self._lock:
             self._scores.add(comparison)
@@ -105,19 +97,9 @@ class Truth:
 
 
 def _pair(source: Path, true: dict[str, Path], inputs: dict[str, Path]) -> dict[str, str]:
-    """Each input's true mask. Either side's name may end in `_mask` or the like."""
     if len(true) == len(inputs) == 1:
         return dict(zip(inputs, true, strict=True))
-    pairs = {name: name for name in inputs if name in true}
-    for labels, others, flip in ((true, inputs, True), (inputs, true, False)):
-        index = PhotoIndex(source, others.values())
-        names = {path: name for name, path in others.items()}
-        for name, path in labels.items():
-            with suppress(InputError):  # one that could be either of two is left without
-                if match := index.find(path):
-                    ours, theirs = (names[match], name) if flip else (name, names[match])
-                    if theirs not in inputs:
-                        pairs.setdefault(ours, theirs)
+    pairs = match_files(inputs, true)
     if not pairs:
         raise UsageError(f"{source}: no true mask is named as one of the inputs. Name both alike.")
     if len(pairs) < len(inputs):

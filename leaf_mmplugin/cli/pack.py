@@ -3,11 +3,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from leaf_mmplugin.cli.model_options import Detector
+
 
 def command(
     segmenter: Annotated[Path, Argument(help="The segmenter's work directory.")],
     out: Annotated[Path, Option(help="The model folder to write.")],
-    detector: Annotated[str | None, Option(metavar="WORK_DIR|FILE.pt|none")] = None,
+    detector: Detector = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier model.")] = False,
 ) -> None:
     """Join stages that were trained apart into one model folder."""

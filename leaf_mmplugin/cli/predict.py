@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from leaf_mmplugin.cli import measure_options as shared
+from leaf_mmplugin.cli.model_options import Detector, Imports
 from leaf_mmplugin.errors import UsageError
 
 
@@ -12,17 +13,12 @@ def command(
     out: shared.Out,
     model: Annotated[Path | None, Option(help="A model folder or work directory.")] = None,
     overwrite: shared.Overwrite = False,
-    detector: Annotated[
-        str | None, Option(metavar="WORK_DIR|FILE.pt|none", help="In place of the model's own.")
-    ] = None,
+    detector: Detector = None,
     device: Annotated[str | None, Option(help="cpu or cuda; a GPU if there is one.")] = None,
     runtime: Annotated[
         Literal["auto", "openvino", "pytorch"], Option(help="pytorch is the fp32 reference.")
     ] = "auto",
-    imports: Annotated[
-        list[str] | None,
-        Option("--import", metavar="MODULE", help="Registers your own components."),
-    ] = None,
+    imports: Imports = None,
     dpi: shared.Dpi = None,
     px_per_cm: shared.PxPerCm = None,
     marker: shared.Marker = None,

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from leaf_mmplugin.errors import UsageError
+from leaf_mmplugin.formats.output import check_output_file
 
 
 def command(
@@ -11,10 +11,7 @@ def command(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file.")] = False,
 ) -> None:
     """Write a sheet of ArUco markers to print. Leaves photographed on it are measured in cm."""
-    if out.suffix.lower() != ".pdf":
-        raise UsageError(f"{out}: the sheet is a PDF. Give --out a name that ends in .pdf.")
-    if out.exists() and not overwrite:
-        raise UsageError(f"{out}: exists. Choose another --out or add --overwrite.")
+    check_output_file(out, suffixes=(".pdf",), overwrite=overwrite)
     from leaf_mmplugin.report.marker_sheet import MARKER_CM, write_sheet
 
     write_sheet(out)

@@ -2,13 +2,13 @@
 
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from leaf_mmplugin.errors import UsageError
 
-__all__ = ["atomic_file", "atomic_folder", "check_output_folder"]
+__all__ = ["atomic_file", "atomic_folder", "check_output_file", "check_output_folder"]
 
 
 def _hidden_sibling(path: Path) -> Path:
@@ -65,3 +65,10 @@ def check_output_folder(
         raise UsageError(
             f"{out}: holds an earlier result. Choose another --out or add --overwrite."
         )
+
+
+def check_output_file(out: Path, *, suffixes: Sequence[str], overwrite: bool) -> None:
+    if out.suffix.lower() not in suffixes:
+        raise UsageError(f"{out}: give a name that ends in {' or '.join(suffixes)}.")
+    if out.exists() and not overwrite:
+        raise UsageError(f"{out}: exists already. Choose another name or add --overwrite.")

@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from scipy import ndimage
 
 from leaf_mmplugin.formats.masks import IGNORE
 
@@ -12,6 +11,7 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom in pixels; right and bottom lie just outside."""
 
 _SPECK_SHARE_OF_LARGEST = 0.005
+_FEW_LEAVES = 16
 
 
 def number_leaves(mask: np.ndarray) -> np.ndarray:
@@ -27,6 +27,14 @@ def number_leaves(mask: np.ndarray) -> np.ndarray:
 
 def leaf_boxes(objects: np.ndarray) -> dict[int, Box]:
     """The tight box of each leaf number that occurs."""
+    if (highest := int(objects.max())) <= _FEW_LEAVES:  # one quick pass each, and no SciPy to load
+        rectangles = {
+            number: cv2.boundingRect((objects == number).view(np.uint8))
+            for number in range(1, highest + 1)
+        }
+        return {n: (x, y, x + w, y + h) for n, (x, y, w, h) in rectangles.items() if w}
+    from scipy import ndimage
+
     return {
         number: (found[1].start, found[0].start, found[1].stop, found[0].stop)
         for number, found in enumerate(ndimage.find_objects(objects), start=1)
