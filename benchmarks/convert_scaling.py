@@ -34,9 +34,11 @@ def draw_set(folder: Path, count: int) -> None:
 
 def time_convert(photos: Path, out: Path) -> tuple[float, float, float]:
     """Seconds on the clock, seconds of CPU, and peak memory in MB."""
-    command = [Path(sys.executable).with_name("leafseg"), "convert", photos, "--out", out]
+    leafseg = Path(sys.executable).with_name("leafseg")
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [leafseg, "convert", photos, "--out", out], stdout=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit("leafseg convert failed")

@@ -1,5 +1,6 @@
 """Labelled photos, as any common tool saves them, into a data set to train on."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,13 +17,15 @@ from leaf_mmplugin.formats.annotations.exports import EXPORTS
 from leaf_mmplugin.formats.annotations.leaf_numbers import settle_leaves
 from leaf_mmplugin.formats.annotations.mask_meaning import MaskOptions, Values
 from leaf_mmplugin.formats.annotations.source import Entry, Scene
-from leaf_mmplugin.formats.annotations.splits import Written, make_split, select_names
+from leaf_mmplugin.formats.annotations.split_lists import follow_selections
+from leaf_mmplugin.formats.annotations.splits import Written, make_split
 from leaf_mmplugin.formats.files import distinct_names
 from leaf_mmplugin.formats.kinds import KINDS, Kind, infer_kind, spread
 from leaf_mmplugin.formats.mask_codes import find_runs
 from leaf_mmplugin.formats.masks import IGNORE
 from leaf_mmplugin.formats.output import atomic_folder, check_output_folder
 from leaf_mmplugin.formats.voc import INFO_FILE, VocFolder
+from leaf_mmplugin.formats.voc_check import shorten
 from leaf_mmplugin.formats.voc_writer import write_index, write_sample
 from leaf_mmplugin.parallel import map_in_threads
 from leaf_mmplugin.progress import track
@@ -65,9 +68,13 @@ def convert(
     inputs = [photos, labels] if labels else [photos]
     check_output_folder(out, marker=INFO_FILE, overwrite=overwrite, inputs=inputs)
 
-    source = open_source(photos, labels, out, MaskOptions(values, len(classes or ()), invert))
+    by_place = not any("=" in name for name in classes or ())
+    options = MaskOptions(values, len(classes) if classes and by_place else 0, invert)
+    source = open_source(photos, labels, out, options)
     choice = choose_classes(source.classes, classes, named=source.named)
-    entries = _select_splits(_name_entries(source.entries), val, test)
+    if not source.entries:
+        raise InputError("\n".join(["No photo has labels.", *shorten(source.failures)]))
+    entries = follow_selections(_name_entries(source.entries), val, test)
     known_kind = kind or source.kind
     kind = known_kind or _infer_kind(source.entries, choice.table)
 
@@ -82,7 +89,7 @@ def convert(
             for note in outcome[1]:
                 noted[note].append(outcome[0].name)
         if not written:
-            raise InputError("\n".join(["No photo could be converted.", *failures[:10]]))
+            raise InputError("\n".join(["No photo could be converted.", *shorten(failures)]))
         splits, how = make_split(written, seed)
         write_index(draft, choice.names, kind, splits)
         for name in set(also):
@@ -107,22 +114,13 @@ def _name_entries(entries: list[Entry]) -> dict[str, Entry]:
         path = entry.path.absolute()
         stems = ["_".join([*path.parent.parts[1:][-depth:], path.stem]) for depth in (1, 2, 3)]
         names = [path.stem, stems[0], f"{path.stem}_{path.suffix[1:]}", *stems[1:]]
-        # A name must survive as a line of a list.
-        choices.append([name.replace("\n", " ").replace("\\", "_").strip() for name in names])
+        choices.append([_as_line(name) for name in names])
     return dict(zip(distinct_names(choices), entries, strict=True))
 
 
-def _select_splits(
-    entries: dict[str, Entry], val: str | None, test: str | None
-) -> dict[str, Entry]:
-    if not val and not test:
-        return entries
-    chosen: dict[str, str] = {}
-    for split, selection in (("val", val), ("test", test)):
-        for name in sorted(select_names(list(entries), selection)) if selection else ():
-            if chosen.setdefault(name, split) != split:
-                raise UsageError(f"'{name}' is in both --val and --test. Take it out of one.")
-    return {name: replace(entry, split=chosen.get(name)) for name, entry in entries.items()}
+def _as_line(name: str) -> str:
+    """A name must come back unchanged from a line of a UTF-8 list."""
+    return re.sub(r"[\r\n\\\ud800-\udfff]", "_", name).strip()
 
 
 def _load(table: np.ndarray, entry: Entry) -> Scene | InputError:

@@ -19,11 +19,12 @@ PHOTO_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".heif")
 }
 _JPEG_END = b"\xff\xd9"
-_JPEG_REDUCTIONS = {
-    8: cv2.IMREAD_REDUCED_COLOR_8,
-    4: cv2.IMREAD_REDUCED_COLOR_4,
-    2: cv2.IMREAD_REDUCED_COLOR_2,
-    1: cv2.IMREAD_COLOR,
+_UNTURNED_RGB = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+_JPEG_REDUCTIONS = {  # these flags hold the bit of the scale alone
+    8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
+    4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
+    2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
+    1: 0,
 }
 
 
@@ -70,10 +71,9 @@ class Photo:
         reduction = next(factor for factor in _JPEG_REDUCTIONS if factor * scale <= 1)
         # OpenCV decodes straight into an array, but may pad a truncated file without a word.
         if self.is_rgb_jpeg and (content := self.path.read_bytes()).endswith(_JPEG_END):
-            flags = _JPEG_REDUCTIONS[reduction] | cv2.IMREAD_IGNORE_ORIENTATION
-            bgr = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
-            if bgr is not None:
-                return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB, dst=bgr)
+            flags = _UNTURNED_RGB | _JPEG_REDUCTIONS[reduction]
+            if (rgb := cv2.imdecode(np.frombuffer(content, np.uint8), flags)) is not None:
+                return rgb
         with open_picture(self.path) as image:
             if image.format == "JPEG":
                 image.draft("RGB", (image.width // reduction or 1, image.height // reduction or 1))

@@ -1,6 +1,7 @@
 """Pictures of a data set: how often each class occurs, and a sheet of photos with their labels."""
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -84,5 +85,6 @@ def _draw_tile(sample: Sample) -> np.ndarray:
 
 
 def _save(figure: Figure, path: Path) -> None:
-    with atomic_file(path) as draft:
+    with atomic_file(path) as draft, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # one for each Chinese character
         figure.savefig(draft, dpi=_DPI)

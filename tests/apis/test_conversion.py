@@ -93,6 +93,13 @@ def test_results_are_neither_replaced_unasked_nor_read_back(tmp_path, leafseg):
         assert set.union(*names(VocFolder(tmp_path / out)).values()) == {"p1", "p2", "p3"}
 
 
+def test_png_beside_a_jpeg_of_its_name_is_the_mask(tmp_path):
+    add_pair(tmp_path / "in", "test/a.jpg", "test/a.png")
+    (tmp_path / "in/camera.json").write_text("{not labels")
+    (sample,) = convert(tmp_path / "in", out=tmp_path / "out").data.samples("train")
+    assert np.array_equal(sample.read_labels()[0], MASK > 0)
+
+
 def test_kinds(tmp_path):
     spotted, sprawling = MASK // 255, np.zeros_like(MASK)
     spotted[8:12, 10:14] = 2

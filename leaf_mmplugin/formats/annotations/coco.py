@@ -11,7 +11,15 @@ from pycocotools import mask as rle_tools
 
 from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, split_of
-from leaf_mmplugin.formats.annotations.shapes import MALFORMED, Shape, class_ids, paint, to_points
+from leaf_mmplugin.formats.annotations.shapes import (
+    MALFORMED,
+    Shape,
+    cause,
+    class_ids,
+    class_name,
+    paint,
+    to_points,
+)
 from leaf_mmplugin.formats.annotations.source import Entry, Scene, Source, align
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.formats.pictures import check_size
@@ -36,7 +44,7 @@ def open_coco(photos: PhotoIndex, files: Mapping[Path, Any], root: Path) -> Sour
                 source, photos, path, content, by_category, split_of(path.relative_to(root))
             )
     except MALFORMED as error:
-        raise InputError(f"{path}: not valid COCO ({error!r}). {_EXPORT_AGAIN}") from error
+        raise InputError(f"{path}: not valid COCO ({cause(error)}). {_EXPORT_AGAIN}") from error
     return source
 
 
@@ -50,7 +58,7 @@ def _category_names(content: Any) -> dict[str, str]:
         if each["name"] != each.get("supercategory")
     }
     return {
-        str(category["id"]): " ".join(category["name"].split())
+        str(category["id"]): class_name(category["name"])
         for category in categories
         if str(category["id"]) in used or category["name"] not in parents
     }
@@ -106,7 +114,7 @@ def _load(
         mask, objects = paint(crowds_first, height, width)
     except MALFORMED as error:
         raise InputError(
-            f"{path}: cannot draw the labels of {photo_path.name} ({error!r}). {_EXPORT_AGAIN}"
+            f"{path}: cannot draw the labels of {photo_path.name} ({cause(error)}). {_EXPORT_AGAIN}"
         ) from error
     return Scene(photo, align(mask, photo, path), align(objects, photo, path))
 

@@ -16,19 +16,25 @@ _JPEG_NOISE = 16
 _FAINTEST_PLANT = 6
 _SMALLEST_HOLE = 9
 _LEAST_LIKENESS = 0.6
-_FEWEST_SHADES = 32
+_FEWEST_SHADES = 16
+_WIDTH_COMPARED = 512
 
 
 def is_cutout(path: Path, photo: Photo) -> bool:
     """Whether what the file keeps has the photo's own light and shade, unlike a mask's colours."""
-    cutout, shown = _read(path, photo)
-    kept = shown & (np.abs(cutout - _backdrop(cutout)).max(axis=2) > 2 * _JPEG_NOISE)
+    with open_picture(path) as image:
+        if image.mode not in ("RGB", "RGBA"):
+            return False
+    step = max(1, photo.width // _WIDTH_COMPARED)
+    cutout, shown = (pixels[::step, ::step] for pixels in _read(path, photo))
+    kept = shown & (_contrast(cutout, _backdrop(cutout)) > _JPEG_NOISE)
     inside = cv2.erode(kept.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
-    ours, theirs = cutout[inside][:, 1], photo.pixels()[inside][:, 1]
-    if len(np.unique(ours)) < _FEWEST_SHADES or np.ptp(theirs) == 0:
+    ours = cutout[inside].astype(int)
+    if len(np.unique(ours[:, 1])) < _FEWEST_SHADES:
         return False
-    alike = np.median(np.abs(cutout[inside] - photo.pixels()[inside])) < 2 * _JPEG_NOISE
-    return bool(alike and np.corrcoef(ours, theirs)[0, 1] > _LEAST_LIKENESS)
+    theirs = photo.pixels()[::step, ::step][inside]
+    alike = np.median(np.abs(ours - theirs)) < 2 * _JPEG_NOISE and np.ptp(theirs[:, 1]) > 0
+    return bool(alike and np.corrcoef(ours[:, 1], theirs[:, 1])[0, 1] > _LEAST_LIKENESS)
 
 
 def read_cutout(path: Path, photo: Photo) -> np.ndarray:
@@ -59,7 +65,7 @@ def read_cutout(path: Path, photo: Photo) -> np.ndarray:
 
 def _contrast(rgb: np.ndarray, backdrop: int) -> np.ndarray:
     """In brightness, which JPEG keeps sharper than colour."""
-    grey = cv2.cvtColor(rgb.astype(np.uint8), cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     return 255 - grey if backdrop else grey
 
 
@@ -67,14 +73,11 @@ def _read(path: Path, photo: Photo) -> tuple[np.ndarray, np.ndarray]:
     """The colours, and where they are not transparent."""
     with open_picture(path) as image:
         rgba = turn_upright(np.asarray(image.convert("RGBA")), orientation_of(image))
-    planes = [align(plane, photo, path) for plane in cv2.split(rgba)]
-    return np.dstack(planes[:3]).astype(np.int16), planes[3] > 127
+    rgba = align(rgba, photo, path)
+    return rgba[..., :3], rgba[..., 3] > 127
 
 
 def _backdrop(cutout: np.ndarray) -> int:
     rim = np.concatenate([cutout[0], cutout[-1], cutout[:, 0], cutout[:, -1]])
-    return (
-        255
-        if (rim.min(axis=1) > 255 - _JPEG_NOISE).mean() > (rim.max(axis=1) < _JPEG_NOISE).mean()
-        else 0
-    )
+    white, black = (rim > 255 - _JPEG_NOISE).all(axis=1), (rim < _JPEG_NOISE).all(axis=1)
+    return 255 if white.sum() > black.sum() else 0

@@ -1,7 +1,6 @@
 """Recognising the format of a user's labels."""
 
-from dataclasses import replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from leaf_mmplugin.errors import InputError, UsageError
 from leaf_mmplugin.formats.annotations.coco import open_coco
@@ -9,17 +8,17 @@ from leaf_mmplugin.formats.annotations.labelme import LabelMeFile
 from leaf_mmplugin.formats.annotations.labelme_folders import open_labelme_folders
 from leaf_mmplugin.formats.annotations.mask_folders import open_mask_folders
 from leaf_mmplugin.formats.annotations.mask_meaning import MaskOptions
-from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, looks_like_mask, split_of
+from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, looks_like_mask
 from leaf_mmplugin.formats.annotations.source import Source
+from leaf_mmplugin.formats.annotations.split_lists import follow_split_lists, is_split_list
 from leaf_mmplugin.formats.annotations.voc_folders import open_voc
 from leaf_mmplugin.formats.annotations.yolo import open_yolo, read_yolo_settings
-from leaf_mmplugin.formats.files import fold, list_files, read_json, read_lines
+from leaf_mmplugin.formats.files import list_files, read_json
 from leaf_mmplugin.formats.photos import PHOTO_SUFFIXES, only_photos
 from leaf_mmplugin.formats.voc import INFO_FILE, find_voc_root
 
 __all__ = ["open_source"]
 
-_SPLIT_LISTS = {"train.txt", "val.txt", "valid.txt", "validation.txt", "test.txt"}
 _YAML_SUFFIXES = {".yaml", ".yml"}
 
 
@@ -37,34 +36,41 @@ def open_source(photos: Path, labels: Path | None, skip: Path, options: MaskOpti
     root = None if labels else find_voc_root(photos)
     if root and (root == photos or not (root / INFO_FILE).exists()):  # not an earlier result
         return open_voc(root, options)
+    return _open_files(photos, labels or photos, skip, options)
 
+
+def _open_files(photos: Path, labels: Path, skip: Path, options: MaskOptions) -> Source:
     files = _inputs(photos, skip)
-    label_files = files if labels is None else _inputs(labels, skip)
-    masks = _with_suffix(label_files, PHOTO_SUFFIXES)
-    if labels is None or photos.resolve().is_relative_to(labels.resolve()):
-        masks = [path for path in masks if looks_like_mask(path.relative_to(labels or photos))]
-    # Beside outlines, a picture is a photo whatever it is called.
-    every_picture = PhotoIndex(photos, only_photos(files))
-    label_root = photos if labels is None else labels if labels.is_dir() else labels.parent
-    source = _open_json(every_picture, label_files, label_root) or _open_yolo(
-        every_picture, label_files, label_root, skip
-    )
-    index = every_picture
-    if source is None and masks:
+    label_files = files if labels == photos else _inputs(labels, skip)
+    label_root = labels if labels.is_dir() else labels.parent
+    index = PhotoIndex(photos, only_photos(files))
+    source, unreadable = _open_json(index, label_files, label_root)
+    source = source or _open_yolo(index, label_files, label_root, skip)
+    if source is None and (masks := _find_masks(photos, labels, label_files)):
         real_masks = {path.resolve() for path in masks}
         index = PhotoIndex(photos, only_photos(p for p in files if p.resolve() not in real_masks))
         source = open_mask_folders(index, masks, options)
+    if source is None and unreadable:
+        raise InputError("\n".join(unreadable))
     if source is None:
         raise UsageError(
-            f"{labels or photos}: no labels found. Give a folder with LabelMe or COCO files, YOLO "
-            "labels and their yaml, or masks, as in `leafseg convert PHOTOS LABELS --out DATA`."
+            f"{labels}: no labels found. Give a folder with LabelMe or COCO files, YOLO labels "
+            "and their yaml, or masks, as in `leafseg convert PHOTOS LABELS --out DATA`."
         )
-    if unlabelled := sorted(set(index.photos) - {entry.path for entry in source.entries}):
-        source.notes.append(
-            f"Photos without labels, left out: {len(unlabelled)}, as {unlabelled[0]}"
-        )
-    _apply_split_lists(source, [path for path in {*files, *label_files} if _is_split_list(path)])
+    if left := sorted(set(index.photos) - {entry.path for entry in source.entries}):
+        source.notes.append(f"Photos without labels, left out: {len(left)}, such as {left[0]}")
+    source.entries = follow_split_lists(source.entries, {*files, *label_files})
     return source
+
+
+def _find_masks(photos: Path, labels: Path, files: list[Path]) -> list[Path]:
+    pictures = _with_suffix(files, PHOTO_SUFFIXES)
+    if not photos.resolve().is_relative_to(labels.resolve()):
+        return pictures
+    if named := [path for path in pictures if looks_like_mask(path.relative_to(labels))]:
+        return named
+    jpegs = {path.with_suffix("") for path in _with_suffix(pictures, {".jpg", ".jpeg"})}
+    return [path for path in _with_suffix(pictures, {".png"}) if path.with_suffix("") in jpegs]
 
 
 def _inputs(path: Path, skip: Path) -> list[Path]:
@@ -75,7 +81,10 @@ def _with_suffix(files: list[Path], suffixes: set[str]) -> list[Path]:
     return [path for path in files if path.suffix.lower() in suffixes]
 
 
-def _open_json(photos: PhotoIndex, files: list[Path], root: Path) -> Source | None:
+def _open_json(
+    photos: PhotoIndex, files: list[Path], root: Path
+) -> tuple[Source | None, list[str]]:
+    """The source, if there is one, and what is wrong with the files that cannot be read."""
     coco, labelme, failures = {}, {}, []
     for path in _with_suffix(files, {".json"}):
         try:
@@ -88,21 +97,19 @@ def _open_json(photos: PhotoIndex, files: list[Path], root: Path) -> Source | No
         except InputError as error:
             failures.append(str(error))
     if not coco and not labelme:
-        if failures:
-            raise InputError("\n".join(failures))
-        return None
+        return None, failures
     # A COCO file among LabelMe files was made from them.
     source = (
         open_labelme_folders(photos, labelme, root) if labelme else open_coco(photos, coco, root)
     )
     source.failures += failures
-    return source
+    return source, failures
 
 
 def _open_yolo(photos: PhotoIndex, files: list[Path], root: Path, skip: Path) -> Source | None:
     if len(files) == 1 and _with_suffix(files, _YAML_SUFFIXES):
         files = [*files, *_with_suffix(_inputs(root, skip), {".txt"})]
-    texts = [path for path in _with_suffix(files, {".txt"}) if not _is_split_list(path)]
+    texts = [path for path in _with_suffix(files, {".txt"}) if not is_split_list(path)]
     candidates = _with_suffix(files, _YAML_SUFFIXES)
     if texts and not candidates and not _with_suffix(files, PHOTO_SUFFIXES):
         # LABELS is a folder such as train/labels, and the yaml lies above it.
@@ -112,21 +119,3 @@ def _open_yolo(photos: PhotoIndex, files: list[Path], root: Path, skip: Path) ->
         if settings := read_yolo_settings(path):
             return open_yolo(photos, texts, path, settings)
     return None
-
-
-def _is_split_list(path: Path) -> bool:
-    return path.name.lower() in _SPLIT_LISTS
-
-
-def _apply_split_lists(source: Source, lists: list[Path]) -> None:
-    """Lines are photos' names, with or without their suffix and folders."""
-    listed: dict[tuple[str, str], str | None] = {}
-    for path in sorted(lists):
-        for line in read_lines(path):
-            photo = PureWindowsPath(fold(line))
-            stem = photo.stem if photo.suffix in PHOTO_SUFFIXES else photo.name
-            listed[photo.parent.name, stem] = listed["", stem] = split_of(Path(path.stem))
-    for place, entry in enumerate(source.entries):
-        folder, stem = fold(entry.path.parent.name), fold(entry.path.stem)
-        split = entry.split or listed.get((folder, stem)) or listed.get(("", stem))
-        source.entries[place] = replace(entry, split=split)

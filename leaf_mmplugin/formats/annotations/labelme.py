@@ -11,7 +11,15 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from leaf_mmplugin.errors import InputError
-from leaf_mmplugin.formats.annotations.shapes import MALFORMED, Shape, class_ids, paint, to_points
+from leaf_mmplugin.formats.annotations.shapes import (
+    MALFORMED,
+    Shape,
+    cause,
+    class_ids,
+    class_name,
+    paint,
+    to_points,
+)
 from leaf_mmplugin.formats.files import read_json
 from leaf_mmplugin.formats.photos import to_rgb
 from leaf_mmplugin.formats.pictures import check_size, open_picture, orientation_of, turn_upright
@@ -37,7 +45,7 @@ class LabelMeFile:
                 if form in _WITHOUT_AREA or len(shape["points"]) < _FEWEST_POINTS[form]:
                     self.skipped.append(form)
                 else:
-                    self._shapes.append((_label(shape), form, shape))
+                    self._shapes.append((class_name(shape["label"]), form, shape))
             self.labels = sorted({label for label, _, _ in self._shapes})
             self.classes, self._ids = class_ids(self.labels)
             self.image_path = PureWindowsPath(self._content.get("imagePath") or "")
@@ -106,15 +114,8 @@ class LabelMeFile:
             yield
         except MALFORMED as error:
             raise InputError(
-                f"{self.path}: not as LabelMe writes it ({error!r}). Save it again with LabelMe."
+                f"{self.path}: not as LabelMe writes it ({cause(error)}). Save it with LabelMe."
             ) from error
-
-
-def _label(shape: Any) -> str:
-    label = " ".join(str(shape["label"]).split())
-    if not label or shape["label"] is None:
-        raise ValueError("a shape has no label")
-    return label
 
 
 def _decode(text: str) -> bytes:

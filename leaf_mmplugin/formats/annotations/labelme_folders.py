@@ -1,5 +1,6 @@
 """A set of LabelMe files, each with the photo that was labelled."""
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -30,39 +31,47 @@ def open_labelme_folders(photos: PhotoIndex, files: Mapping[Path, list[str]], ro
         raise InputError(f"{root}: {error}. Label by class, not by leaf.") from error
     source = Source("LabelMe", classes)
     for path in files:
-        try:
-            photo = photos.find(path)
-        except InputError:  # `imagePath` will tell which of them
-            photo = None
+        photo = None
+        with suppress(InputError):  # it is named when it is loaded
+            photo = _namesake(path, photos) or _photo_file(LabelMeFile(path), photos)
         split = split_of(path.parent.relative_to(root))
-        split = split or (split_of(photos.below(photo).parent) if photo else None)
-        source.entries.append(Entry(photo or path, split, partial(_load, path, photo, photos, ids)))
+        if split is None and photo and photo.is_relative_to(photos.root):
+            split = split_of(photos.below(photo).parent)
+        source.entries.append(Entry(photo or path, split, partial(_load, path, photos, ids)))
     return source
 
 
-def _load(path: Path, namesake: Path | None, photos: PhotoIndex, ids: Mapping[str, int]) -> Scene:
+def _namesake(path: Path, photos: PhotoIndex) -> Path | None:
+    with suppress(InputError):  # of several, `imagePath` tells which
+        return photos.find(path)
+    return None
+
+
+def _photo_file(file: LabelMeFile, photos: PhotoIndex) -> Path | None:
+    """The one that LabelMe would open. Where that is gone, photo and file were renamed or moved."""
+    pointed_at = Path(os.path.normpath(file.path.parent / file.image_path.as_posix()))
+    if pointed_at.is_file():
+        return pointed_at
+    return _namesake(file.path, photos) or photos.find(file.path, file.image_path.name)
+
+
+def _load(path: Path, photos: PhotoIndex, ids: Mapping[str, int]) -> Scene:
     file = LabelMeFile(path)
     notes = [f"Skipped {form} shapes, which enclose nothing" for form in file.skipped]
     embedded = file.embedded_photo()
-    # Files are often renamed or copied in pairs, which leaves `imagePath` behind.
-    photo_path = namesake
-    if photo_path is None and file.image_path.name:
-        pointed_at = path.parent / file.image_path.as_posix()
-        photo_path = pointed_at if pointed_at.is_file() else photos.find(path, file.image_path.name)
-
-    if embedded is None and photo_path is None:
+    if embedded is not None:
+        photo_path = _namesake(path, photos)
+        alike = _file_if_alike(photo_path, embedded) if photo_path else None
+        if photo_path and not alike:
+            notes.append("Took the photo in imageData, as the file of that name differs from it")
+        photo = alike or Photo(embedded)
+    elif photo_path := _photo_file(file, photos):
+        photo = Photo(photo_path)
+    else:
         raise InputError(
             f"{path}: holds no photo, and '{file.image_path.name}' is not under {photos.root}. "
             "Put the photo there."
         )
-    photo = Photo(photo_path) if photo_path and embedded is None else None
-    if photo_path and embedded is not None:
-        photo = _file_if_alike(photo_path, embedded)
-        if photo is None:
-            notes.append("Took the photo in imageData, as the file of that name differs from it")
-    if photo is None:
-        assert embedded is not None
-        photo = Photo(embedded)
     mask, objects = file.draw(ids, (photo.height, photo.width))
     return Scene(photo, align(mask, photo, path), align(objects, photo, path), tuple(notes))
 

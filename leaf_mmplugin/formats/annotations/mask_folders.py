@@ -52,7 +52,13 @@ def open_mask_folders(photos: PhotoIndex, masks: list[Path], options: MaskOption
 def _pair(photos: PhotoIndex, masks: list[Path]) -> tuple[dict[Path, Path], list[str]]:
     pairs: dict[Path, Path] = {}
     failures = []
-    for mask in masks:
+    # CVPPP has a mask of the whole plant beside each mask of its leaves.
+    redundant = {
+        mask.with_name(mask.name.replace("_label.", "_fg."))
+        for mask in masks
+        if "_label." in mask.name
+    }
+    for mask in (mask for mask in masks if mask not in redundant):
         try:
             photo = photos.find(mask)
             if photo is None:

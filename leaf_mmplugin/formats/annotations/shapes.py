@@ -10,7 +10,7 @@ import numpy as np
 from leaf_mmplugin.formats.class_names import BACKGROUND_NAMES
 from leaf_mmplugin.formats.masks import IGNORE
 
-__all__ = ["MALFORMED", "Shape", "class_ids", "paint", "to_points"]
+__all__ = ["MALFORMED", "Shape", "cause", "class_ids", "class_name", "paint", "to_points"]
 
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 """What Python raises on parsed data that lacks a field or holds the wrong type in one."""
@@ -43,6 +43,21 @@ def to_points(numbers: Any) -> np.ndarray:
     if not (np.abs(points) < _FARTHEST_POINT).all():
         raise ValueError("a point is not a number, or far outside the photo")
     return points
+
+
+def cause(error: Exception) -> str:
+    """One of MALFORMED, in a user's words."""
+    if isinstance(error, KeyError):
+        return f"{error} is missing or unknown"
+    return str(error) if isinstance(error, ValueError) else "a value is of the wrong type"
+
+
+def class_name(label: Any) -> str:
+    """On one line, as class_names.txt needs it."""
+    name = "" if label is None else " ".join(str(label).replace("\0", "").split())
+    if not name:
+        raise ValueError("a class has no name")
+    return name
 
 
 def class_ids(names: Iterable[str]) -> tuple[list[str], dict[str, int]]:

@@ -47,9 +47,9 @@ class Source:
 
 def align(labels: np.ndarray, photo: Photo, path: Path) -> np.ndarray:
     """Labels at the photo's upright size. Those of a tool that ignores EXIF are turned to it."""
-    if labels.shape == (photo.height, photo.width):
+    if labels.shape[:2] == (photo.height, photo.width):
         return labels
-    if photo.orientation >= 5 and labels.shape == (photo.width, photo.height):
+    if photo.orientation >= 5 and labels.shape[:2] == (photo.width, photo.height):
         return turn_upright(labels, photo.orientation)
     raise InputError(
         f"{path}: labels {labels.shape[1]} x {labels.shape[0]} pixels, but its photo is "

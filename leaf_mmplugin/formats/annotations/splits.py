@@ -1,17 +1,11 @@
-"""Which photos train, validate and test."""
+"""Which photos train, validate and test: as given, or dealt out by class."""
 
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from pathlib import Path
 
-from leaf_mmplugin.errors import UsageError
-from leaf_mmplugin.formats.files import read_lines
-
-__all__ = ["Written", "make_split", "select_names"]
+__all__ = ["Written", "make_split"]
 
 _SHARES = {"train": 8, "val": 1, "test": 1}
 
@@ -29,7 +23,7 @@ class Written:
 def make_split(photos: Sequence[Written], seed: int) -> tuple[dict[str, list[str]], str]:
     """The names in each split, and how it came about."""
     given = {photo.name: photo.split or "train" for photo in photos}
-    if set(given.values()) == {"train"}:
+    if set(given.values()) == {"train"} or "train" not in given.values():
         splits, how = _deal(photos, _SHARES, seed), f"8:1:1 by class, seed {seed}"
     elif "val" not in given.values():
         training = [photo for photo in photos if given[photo.name] == "train"]
@@ -67,27 +61,3 @@ def _deal(photos: Sequence[Written], shares: dict[str, int], seed: int) -> dict[
         last = by_class[max(by_class)][-1]
         splits |= {photo.name: "val" for photo in last}
     return splits
-
-
-def select_names(names: Sequence[str], selection: str) -> set[str]:
-    """`selection` is a .txt file, or names, `a*` and `first..last` with commas between."""
-    is_list_file = selection.lower().endswith(".txt")
-    known, selected = set(names), set()
-    for term in read_lines(Path(selection)) if is_list_file else selection.split(","):
-        term = term.strip()
-        first, is_range, last = term.partition("..")
-        if exact := known & {term} or known & {term.rpartition(".")[0]}:
-            matches = exact
-        elif is_range:
-            matches = {n for n in names if _natural(first) <= _natural(n) <= _natural(last)}
-        else:
-            matches = {name for name in names if fnmatchcase(name, term)}
-        if not matches:
-            raise UsageError(f"'{term}' matches no photo. Names here look like '{names[0]}'.")
-        selected |= matches
-    return selected
-
-
-def _natural(name: str) -> list[str | int]:
-    """Sorts leaf2 before leaf10."""
-    return [int(part) if odd % 2 else part for odd, part in enumerate(re.split(r"(\d+)", name))]

@@ -11,7 +11,15 @@ import yaml
 
 from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, split_of
-from leaf_mmplugin.formats.annotations.shapes import MALFORMED, Shape, class_ids, paint, to_points
+from leaf_mmplugin.formats.annotations.shapes import (
+    MALFORMED,
+    Shape,
+    cause,
+    class_ids,
+    class_name,
+    paint,
+    to_points,
+)
 from leaf_mmplugin.formats.annotations.source import Entry, Scene, Source
 from leaf_mmplugin.formats.files import read_text
 from leaf_mmplugin.formats.photos import Photo
@@ -29,7 +37,9 @@ def read_yolo_settings(path: Path) -> dict[str, Any] | None:
         # BaseLoader builds only text, lists and dicts: a class called `no` stays one.
         settings = yaml.load(read_text(path), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path}: not valid YAML. Correct it: {error}") from error
+        raise InputError(
+            f"{path}: not valid YAML ({' '.join(str(error).split())}). Correct it."
+        ) from error
     return settings if isinstance(settings, dict) and "names" in settings else None
 
 
@@ -42,7 +52,7 @@ def open_yolo(
         folders = _split_folders(settings, path.parent)
     except MALFORMED as error:
         raise InputError(
-            f"{path}: not a YOLO data set ({error!r}). Write names as `names: [leaf, lesion]`."
+            f"{path}: not a YOLO data set ({cause(error)}). Write names as `names: [leaf, lesion]`."
         ) from error
     source = Source("YOLO segmentation", classes)
     labels: dict[Path, Path] = {}
@@ -74,10 +84,7 @@ def _names(names: Any) -> dict[int, str]:
     if isinstance(names, str):
         raise ValueError("names is not a list")
     numbered = names.items() if isinstance(names, dict) else enumerate(names)
-    found = dict(sorted((int(number), " ".join(name.split())) for number, name in numbered))
-    if not all(found.values()):
-        raise ValueError("a class has no name")
-    return found
+    return dict(sorted((int(number), class_name(name)) for number, name in numbered))
 
 
 def _split_folders(settings: dict[str, Any], root: Path) -> dict[Path, str]:
@@ -103,7 +110,7 @@ def _load(photo_path: Path, path: Path | None, ids: Mapping[int, int]) -> Scene:
                     f"{path}, line {number}: {error}. Write a class number, then x y of three or "
                     "more points as shares of the photo's size, with spaces between."
                 ) from error
-    notes = () if path else ("Took photos without a label file as all background, as YOLO does",)
+    notes = () if shapes else ("Took photos without labels as all background, as YOLO does",)
     return Scene(photo, *paint(shapes, photo.height, photo.width), notes)
 
 

@@ -97,11 +97,13 @@ def test_lesions_join_their_leaf_even_if_outlined_first(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (labelme(box("leaf", 0, 0, "x", 5)), "Save it again with LabelMe"),
+        (labelme(box("leaf", 0, 0, "x", 5)), "Save it with LabelMe"),
         (labelme(box("leaf", 0, 0, 1e30, 5)), "far outside"),
-        (labelme(box(None, 0, 0, 5, 5)), "no label"),
+        (labelme(box(None, 0, 0, 5, 5)), "no name"),
         (labelme(box("leaf", 0, 0, 5, 5)) | {"imageWidth": 30}, "labels 30 x 40"),
         (labelme(box("leaf", 0, 0, 5, 5)) | {"imageWidth": 10**8}, "above the limit"),
+        (coco() | {"categories": [{"id": 3, "name": " "}]}, "no name"),
+        (coco({"category_id": 4, "segmentation": [[0, 0, 9, 0, 9, 9]]}), "'4' is missing"),
         (coco({"bbox": [0, 0, 5, 5], "segmentation": []}), "no outline"),
         (coco({"segmentation": {"size": [40, 60], "counts": [5, 5]}}), "do not add up"),
         (coco({"segmentation": {"size": [4, 6], "counts": "55"}}), "RLE of size"),
