@@ -151,7 +151,8 @@ def _write(
     except InputError as error:
         return error
     class_ids = frozenset(np.unique(find_runs(scene.mask)[0]).tolist()) - {0, IGNORE}
-    return Written(name, entry.split, identity, class_ids), scene.notes
+    notes = scene.notes if class_ids else (*scene.notes, "Photos in which no plant is labelled")
+    return Written(name, entry.split, identity, class_ids), notes
 
 
 def _some(names: list[str]) -> str:

@@ -23,13 +23,13 @@ def command(
     out = out or Path(tempfile.mkdtemp(prefix="leafseg-check-"))
     found = check(data, out=out, overwrite=overwrite)
     sizes = ", ".join(f"{len(found.data.samples(split))} {split}" for split in SPLITS)
-    print(f"{found.data.root}: {sizes}; classes {', '.join(found.data.classes)}")
+    typer.echo(f"{found.data.root}: {sizes}; classes {', '.join(found.data.classes)}")
     for problem in found.problems:
-        print(f"Problem: {problem}")
+        typer.echo(f"Problem: {problem}")
     for warning in shorten(f"Warning: {warning}" for warning in found.warnings):
-        print(warning)
+        typer.echo(warning)
     for picture in found.pictures:
-        print(f"Drew {picture}")
+        typer.echo(f"Drew {picture}")
     if found.problems:
         raise typer.Exit(1)
-    print("No problems found.")
+    typer.echo("No problems found.")

@@ -57,7 +57,7 @@ def command(
         overwrite=overwrite,
     )
     for line in (*conversion.decisions, f"Wrote {out}. Look it over with `leafseg check {out}`."):
-        print(line)
+        typer.echo(line)
     for failure in conversion.failures:
         say(f"Left out: {failure}")
     if conversion.failures:

@@ -17,6 +17,7 @@ from leaf_mmplugin.formats.pictures import open_picture, orientation_of, turn_up
 __all__ = [
     "BLACK",
     "COLOUR",
+    "WHITE",
     "MaskCodes",
     "describe",
     "find_runs",
@@ -27,6 +28,7 @@ __all__ = [
 ]
 
 COLOUR = BLACK = 0xFF << 24
+WHITE = COLOUR + 0xFFFFFF
 
 
 @dataclass(frozen=True)

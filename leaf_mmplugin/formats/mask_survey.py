@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.errors import InputError
-from leaf_mmplugin.formats.mask_codes import BLACK, find_runs, read_codes, unpack
+from leaf_mmplugin.formats.mask_codes import BLACK, WHITE, find_runs, read_codes, unpack
 from leaf_mmplugin.parallel import map_in_threads
 
 __all__ = ["JPEG_RIPPLE", "MaskSurvey", "survey_masks"]
@@ -45,7 +45,9 @@ class MaskSurvey:
         colours = dict(self.palette_entries)
         indices = {colour: index for index, colour in self.palette_entries}
         black_is_elsewhere = BLACK in indices and colours.get(0) != BLACK
-        return len(colours) < len(self.palette_entries) or black_is_elsewhere
+        white_elsewhere = (self.area.keys() - colours.keys()) & {255, WHITE}
+        white_is_twofold = WHITE in indices and bool(white_elsewhere)
+        return len(colours) < len(self.palette_entries) or black_is_elsewhere or white_is_twofold
 
 
 def survey_masks(paths: Sequence[Path], *, palette_colours: bool = False) -> MaskSurvey:

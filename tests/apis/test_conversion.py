@@ -100,6 +100,19 @@ def test_png_beside_a_jpeg_of_its_name_is_the_mask(tmp_path):
     assert np.array_equal(sample.read_labels()[0], MASK > 0)
 
 
+@pytest.mark.parametrize(
+    ("levels", "expected"),
+    [([0, 128, 255], [0, 1, 2]), ([0, 2, 255], [0, 2, 255]), ([0, 2, 2], [0, 2, 2])],
+)
+def test_class_names_file_names_the_values(tmp_path, levels, expected):
+    bands = np.arange(24 * 32).reshape(24, 32) // 256
+    add_pair(tmp_path / "in", "a.jpg", "masks/a.png", values=np.array(levels, np.uint8)[bands])
+    (tmp_path / "in/class_names.txt").write_text("soil\ncrop\nweed")
+    data = convert(tmp_path / "in", out=tmp_path / "out").data
+    assert data.classes == ["soil", "crop", "weed"]
+    assert np.array_equal(data.sample("a").read_labels()[0], np.array(expected)[bands])
+
+
 def test_kinds(tmp_path):
     spotted, sprawling = MASK // 255, np.zeros_like(MASK)
     spotted[8:12, 10:14] = 2
@@ -128,6 +141,13 @@ def test_real_labelme_files_whose_photos_were_replaced(real_data, tmp_path):
     assert conversion.decisions[-1].endswith("differs from it: 2, in 1007, 1010")
     leaves = [conversion.data.sample(str(n)).read_labels()[1].max() for n in range(1006, 1011)]
     assert leaves == [6, 10, 3, 8, 9]
+
+
+def test_real_flir_jpeg_takes_a_mask_of_its_coarser_temperatures(real_data, tmp_path):
+    shutil.copy(real_data / "thermal/irimage/flir/IR_8234.jpg", tmp_path / "a.jpg")
+    shutil.copy(real_data / "thermal/irimage/leaves.tif", tmp_path / "a_mask.tif")
+    mask, _ = convert(tmp_path, out=tmp_path / "out").data.sample("a").read_labels()
+    assert np.array_equal(mask, np.kron(Image.open(tmp_path / "a_mask.tif"), np.ones((2, 2))))
 
 
 def test_real_cutouts_have_no_pinholes(real_data, tmp_path):

@@ -22,6 +22,8 @@ from leaf_mmplugin.formats.masks import PALETTE
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.measure.regions import number_leaves
 
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
+
 HEIGHT, WIDTH = 64, 96
 NAMES = ["background", "ivy", "橡 oak"]
 STEM = "叶 var. rubrum (1)"

@@ -31,6 +31,15 @@ def test_255_is_the_plant_only_where_the_whole_set_has_nothing_else(tmp_path):
     assert np.array_equal(read_back(tmp_path, [only_255, IDS])[0], only_255)
 
 
+def test_black_and_white_masks_from_several_tools(tmp_path):
+    plant = IDS > 0
+    indexed = Image.fromarray(plant.astype(np.uint8))
+    indexed.putpalette([0, 0, 0, 255, 255, 255])
+    grey = plant * np.uint8(255)
+    for read in read_back(tmp_path, [indexed, plant, grey, np.dstack([grey] * 3)]):
+        assert np.array_equal(read, plant)
+
+
 def test_ids_with_gaps_and_single_pixels_stay_as_they_are(tmp_path):
     ids = IDS * np.uint8(7)
     ids[0, :5] = 3, 40, 41, 90, 255

@@ -10,16 +10,15 @@ import numpy as np
 from pycocotools import mask as rle_tools
 
 from leaf_mmplugin.errors import InputError
-from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, split_of
-from leaf_mmplugin.formats.annotations.shapes import (
+from leaf_mmplugin.formats.annotations.fields import (
     MALFORMED,
-    Shape,
     cause,
     class_ids,
     class_name,
-    paint,
     to_points,
 )
+from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, split_of
+from leaf_mmplugin.formats.annotations.shapes import Shape, paint
 from leaf_mmplugin.formats.annotations.source import Entry, Scene, Source, align
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.formats.pictures import check_size

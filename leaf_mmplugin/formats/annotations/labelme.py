@@ -11,15 +11,14 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from leaf_mmplugin.errors import InputError
-from leaf_mmplugin.formats.annotations.shapes import (
+from leaf_mmplugin.formats.annotations.fields import (
     MALFORMED,
-    Shape,
     cause,
     class_ids,
     class_name,
-    paint,
     to_points,
 )
+from leaf_mmplugin.formats.annotations.shapes import Shape, paint
 from leaf_mmplugin.formats.files import read_json
 from leaf_mmplugin.formats.photos import to_rgb
 from leaf_mmplugin.formats.pictures import check_size, open_picture, orientation_of, turn_upright

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.errors import InputError
+from leaf_mmplugin.formats.annotations.fields import class_ids
 from leaf_mmplugin.formats.annotations.labelme import LabelMeFile
 from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, split_of
-from leaf_mmplugin.formats.annotations.shapes import class_ids
 from leaf_mmplugin.formats.annotations.source import Entry, Scene, Source, align
 from leaf_mmplugin.formats.photos import Photo
 

@@ -69,49 +69,54 @@ def decide_meaning(
     paths: Sequence[Path], options: MaskOptions, by_default: Values | None = None
 ) -> MaskMeaning:
     masks = open_mask_set(paths)
-    found = dict(masks.values)
     name_count = options.name_count or len(masks.classes or ())
     values = options.values or by_default
     if values is None:
         fewest = 2 if name_count == 2 else _FEWEST_NUMBERED_LEAVES
         are_leaves = name_count <= 2 and _numbers_leaves(masks, paths, fewest)
         values = "leaves" if are_leaves else "classes"
-    description = f"masks in {masks.encoding}"
     if values == "leaves":
-        description += "; each value is a leaf (--values classes if not)"
+        description = f"masks in {masks.encoding}; each value is a leaf (--values classes if not)"
         return MaskMeaning(masks, description, ["background", "leaf"], True, None)
+    if len(masks.values.keys() - {IGNORE}) > IGNORE:
+        raise InputError(
+            f"{paths[0].parent}: the masks hold {len(masks.values)} values, too many for classes. "
+            "Add --values leaves if each is a leaf; give masks, not photos, as LABELS."
+        )
+    return _as_classes(masks, name_count, options.invert)
 
-    ids = {}
+
+def _as_classes(masks: MaskSet, name_count: int, invert: bool) -> MaskMeaning:
+    found, names, ids = dict(masks.values), masks.classes, {}
+    remarks = [f"masks in {masks.encoding}"]
     # 0, 128 and 255 are three shades of grey; beside 0, 1 and 2, 255 is VOC's "ignore".
-    is_shades = min(found.keys() - {0}, default=0) >= _LOWEST_GREY_LEVEL and not masks.classes
+    is_shades = min(found.keys() - {0}, default=0) >= max(_LOWEST_GREY_LEVEL, name_count)
     if IGNORE in found and not (is_shades and found[IGNORE].isdigit()):
         ids[IGNORE] = IGNORE
-        description += f"; {found.pop(IGNORE)} is ignored"
-    if options.invert and len(found) != 2:
+        remarks.append(f"{found.pop(IGNORE)} is ignored")
+    if invert and len(found) != 2:
         raise UsageError(
             f"--invert swaps two values, but the masks hold {', '.join(found.values())}. "
             "Name the background instead, as in --classes background=VALUE,leaf."
         )
-    in_order = options.invert or len(found) == len(masks.classes or ()) <= max(found, default=0)
-    if masks.classes and not in_order:
-        ids |= {value: value for value in found if value < len(masks.classes)}
-        return MaskMeaning(masks, description, masks.classes, True, ids)
-    if len(found) > IGNORE:
-        raise InputError(
-            f"{paths[0].parent}: the masks hold {len(found)} values, too many for classes. "
-            "Add --values leaves if each is a leaf; give masks, not photos, as LABELS."
+
+    # Names go by id, so that a class may be absent, unless there is one for each value.
+    count = len(names) if names else name_count
+    if invert:
+        order = list(found)[::-1]
+    elif len(found) == count and not (names and 0 not in found):
+        order = list(found)
+    else:
+        order = (
+            list(range(count)) if names or max(found, default=0) < count else sorted({0, *found})
         )
-    if max(found, default=0) < name_count:  # the names go by id, and some class may not occur
-        found = {value: found.get(value, str(value)) for value in range(name_count)}
-    elif 0 not in found and len(found) != name_count:
-        found = {0: "0", **found}
-    if len(found) > 2:
-        description += "; each value is a class (--values leaves if not)"
-    if options.invert:
-        found = dict(reversed(found.items()))
-    ids |= {value: place for place, value in enumerate(found)}
-    classes = masks.classes or list(found.values())
-    return MaskMeaning(masks, description, classes, bool(masks.classes), ids)
+    ids |= {value: place for place, value in enumerate(order)}
+    shown = [found.get(value, str(value)) for value in order]
+    if names and (order != list(range(count)) or masks.encoding.startswith("colours")):
+        remarks.append(", ".join(map("{} is {}".format, shown, names)))
+    elif not names and len(order) > 2:
+        remarks.append("each value is a class (--values leaves if not)")
+    return MaskMeaning(masks, "; ".join(remarks), names or shown, bool(names), ids)
 
 
 def _numbers_leaves(masks: MaskSet, paths: Sequence[Path], fewest: int) -> bool:

@@ -1,21 +1,13 @@
 """Outlined shapes, and the mask and leaf numbers that they make together."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
 
-from leaf_mmplugin.formats.class_names import BACKGROUND_NAMES
-from leaf_mmplugin.formats.masks import IGNORE
+__all__ = ["Shape", "paint"]
 
-__all__ = ["MALFORMED", "Shape", "cause", "class_ids", "class_name", "paint", "to_points"]
-
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
-"""What Python raises on parsed data that lacks a field or holds the wrong type in one."""
-
-_FARTHEST_POINT = 1e6
 _BURIED_SHARE = 0.8
 
 
@@ -35,39 +27,6 @@ class Shape:
         x, y, width, height = cv2.boundingRect(drawn) if drawn.size else (0, 0, 0, 0)
         window = np.s_[top + y : top + y + height, left + x : left + x + width]
         return cls(class_id, leaf, window, drawn[y : y + height, x : x + width] > 0)
-
-
-def to_points(numbers: Any) -> np.ndarray:
-    """Coordinates, flat or in pairs, as rows of x and y."""
-    points = np.array(numbers, float).reshape(-1, 2)
-    if not (np.abs(points) < _FARTHEST_POINT).all():
-        raise ValueError("a point is not a number, or far outside the photo")
-    return points
-
-
-def cause(error: Exception) -> str:
-    """One of MALFORMED, in a user's words."""
-    if isinstance(error, KeyError):
-        return f"{error} is missing or unknown"
-    return str(error) if isinstance(error, ValueError) else "a value is of the wrong type"
-
-
-def class_name(label: Any) -> str:
-    """On one line, as class_names.txt needs it."""
-    name = "" if label is None else " ".join(str(label).replace("\0", "").split())
-    if not name:
-        raise ValueError("a class has no name")
-    return name
-
-
-def class_ids(names: Iterable[str]) -> tuple[list[str], dict[str, int]]:
-    """The classes, background first, and the id of each name."""
-    names = list(dict.fromkeys(names))
-    plants = [name for name in names if name.lower() not in BACKGROUND_NAMES]
-    if len(plants) >= IGNORE:
-        raise ValueError(f"{len(plants)} class names, where {IGNORE - 1} is the limit")
-    ids = dict.fromkeys(names, 0) | {name: place for place, name in enumerate(plants, start=1)}
-    return ["background", *plants], ids
 
 
 def paint(shapes: list[Shape], height: int, width: int) -> tuple[np.ndarray, np.ndarray]:

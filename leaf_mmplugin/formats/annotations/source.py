@@ -10,6 +10,8 @@ from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.kinds import Kind
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.formats.pictures import turn_upright
+from leaf_mmplugin.formats.thermal import same_view
+from leaf_mmplugin.measure.labels import resize_labels
 
 __all__ = ["Entry", "Scene", "Source", "align"]
 
@@ -51,6 +53,8 @@ def align(labels: np.ndarray, photo: Photo, path: Path) -> np.ndarray:
         return labels
     if photo.orientation >= 5 and labels.shape[:2] == (photo.width, photo.height):
         return turn_upright(labels, photo.orientation)
+    if photo.is_thermal and same_view(labels.shape, (photo.height, photo.width)):
+        return resize_labels(labels, (photo.height, photo.width))  # drawn on the coarser grid
     raise InputError(
         f"{path}: labels {labels.shape[1]} x {labels.shape[0]} pixels, but its photo is "
         f"{photo.width} x {photo.height}. Give the photo that was labelled, at that size."

@@ -10,16 +10,15 @@ import numpy as np
 import yaml
 
 from leaf_mmplugin.errors import InputError
-from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, split_of
-from leaf_mmplugin.formats.annotations.shapes import (
+from leaf_mmplugin.formats.annotations.fields import (
     MALFORMED,
-    Shape,
     cause,
     class_ids,
     class_name,
-    paint,
     to_points,
 )
+from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, split_of
+from leaf_mmplugin.formats.annotations.shapes import Shape, paint
 from leaf_mmplugin.formats.annotations.source import Entry, Scene, Source
 from leaf_mmplugin.formats.files import read_text
 from leaf_mmplugin.formats.photos import Photo
@@ -110,8 +109,7 @@ def _load(photo_path: Path, path: Path | None, ids: Mapping[int, int]) -> Scene:
                     f"{path}, line {number}: {error}. Write a class number, then x y of three or "
                     "more points as shares of the photo's size, with spaces between."
                 ) from error
-    notes = () if shapes else ("Took photos without labels as all background, as YOLO does",)
-    return Scene(photo, *paint(shapes, photo.height, photo.width), notes)
+    return Scene(photo, *paint(shapes, photo.height, photo.width))
 
 
 def _draw(line: str, leaf: int, ids: Mapping[int, int], photo: Photo) -> Shape:

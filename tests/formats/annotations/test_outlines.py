@@ -16,6 +16,8 @@ from leaf_mmplugin.apis import convert
 from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.annotations.labelme import LabelMeFile
 
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
+
 HEIGHT, WIDTH = 40, 60
 POINTS = st.tuples(st.floats(-20, 80), st.floats(-20, 60))
 POLYGONS = st.lists(POINTS, min_size=3, max_size=8)
