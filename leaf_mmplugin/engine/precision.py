@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import torch
 from mmengine.hooks import Hook
 from mmengine.optim import OptimWrapper
 from mmengine.registry import HOOKS, OPTIM_WRAPPERS
 from mmengine.runner import Runner
-from torch import nn
+from torch import Tensor, nn
 
-__all__ = ["ChannelsLastHook", "MixedPrecisionOptimWrapper"]
+__all__ = ["ChannelsLastHook", "MixedPrecisionOptimWrapper", "use_channels_last"]
 
 
 def _has_native_bf16(device: torch.device) -> bool:
@@ -38,4 +40,20 @@ class ChannelsLastHook(Hook):
     """Lays weights out as oneDNN and cuDNN like them; activations then follow."""
 
     def before_run(self, runner: Runner) -> None:
-        runner.model.to(memory_format=torch.channels_last)
+        use_channels_last(runner.model)
+
+
+def use_channels_last(model: nn.Module) -> None:
+    """On a CPU this also keeps dilated convolutions in fp32.
+
+    In bf16 and this layout, PyTorch 2.14 gives some of them wrong or NaN weight gradients.
+    """
+    model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    for layer in model.modules():
+        if isinstance(layer, nn.Conv2d) and max(layer.dilation) > 1 and layer.weight.is_cpu:
+            layer._conv_forward = partial(_convolve_in_fp32, layer)  # type: ignore[method-assign]
+
+
+def _convolve_in_fp32(layer: nn.Conv2d, features: Tensor, *parameters: Any) -> Tensor:
+    with torch.autocast("cpu", enabled=False):
+        return nn.Conv2d._conv_forward(layer, features.float(), *parameters).to(features.dtype)
