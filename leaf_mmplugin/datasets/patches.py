@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import cv2
@@ -50,9 +50,15 @@ class PatchFile:
     class_ids: np.ndarray
 
     def read(self, index: int) -> Patch:
-        with np.load(self.path) as stored:
-            parts = (stored[f"{part}{index}"] for part in ("bgr", "mask", "plants"))
-            return Patch(*(cv2.imdecode(part, cv2.IMREAD_UNCHANGED) for part in parts))
+        """The arrays are shared between calls: do not write to them."""
+        return _decode(self.path, index)
+
+
+@lru_cache(maxsize=256)  # a small data set stays decoded
+def _decode(path: Path, index: int) -> Patch:
+    with np.load(path) as stored:
+        parts = (stored[f"{part}{index}"] for part in ("bgr", "mask", "plants"))
+        return Patch(*(cv2.imdecode(part, cv2.IMREAD_UNCHANGED) for part in parts))
 
 
 def cache_patches(folder: VocFolder, samples: Sequence[Sample], view: View) -> list[PatchFile]:

@@ -1,0 +1,89 @@
+import os
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+import torch
+from mmengine.config import Config
+from mmengine.logging import HistoryBuffer
+from mmengine.runner.checkpoint import CheckpointLoader
+
+import leaf_mmplugin.register  # noqa: F401
+from leaf_mmplugin.errors import InputError, UsageError
+
+
+def python(code):
+    done = subprocess.run([sys.executable, "-c", textwrap.dedent(code)], capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+def test_nms_works_without_compiled_ops_and_other_ops_name_themselves():
+    from mmcv.ops import nms, soft_nms
+
+    boxes = torch.tensor([[0.0, 0, 10, 10], [1, 1, 10, 10], [20, 20, 30, 30]])
+    scores = torch.tensor([0.5, 0.9, 0.1])
+    assert nms(boxes, scores, 0.5)[1].tolist() == [1, 2]
+    if not hasattr(sys.modules["mmcv._ext"], "__file__"):
+        with pytest.raises(UsageError, match="softnms"):
+            soft_nms(boxes, scores)
+
+
+def test_a_checkpoint_loads_with_its_history_but_without_code(tmp_path):
+    history = HistoryBuffer([1.0, 3.0], [1, 1])
+    meta = dict(config="raise SystemExit", score=np.float64(2))
+    torch.save(dict(meta=meta, history=history), tmp_path / "a.pth")
+    loaded = CheckpointLoader.load_checkpoint(str(tmp_path / "a.pth"))
+    assert loaded["history"].mean() == 2
+    assert loaded["meta"] == dict(score=2)
+
+
+@pytest.mark.parametrize("call", ["mkdir", "getattr"])
+def test_a_checkpoint_that_would_run_code_is_refused(tmp_path, call):
+    class Trap:
+        def __reduce__(self):
+            if call == "getattr":
+                return getattr, (HistoryBuffer, "__init__")
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    torch.save(dict(state_dict=Trap()), tmp_path / "trap.pth")
+    with pytest.raises(InputError, match="could run code"):
+        CheckpointLoader.load_checkpoint(str(tmp_path / "trap.pth"))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_users_config_inherits_from_ours_and_from_mmsegs(tmp_path):
+    (tmp_path / "ours.py").write_text('_base_ = ["leaf_mmplugin::leaf/deeplabv3plus_sp.py"]')
+    model = Config.fromfile(tmp_path / "ours.py").model
+    assert (model.decode_head.pyramid, "_scope_" in model) == ("aspp", False)
+    (tmp_path / "zoo.py").write_text('_base_ = ["mmseg::_base_/models/fcn_r50-d8.py"]')
+    assert Config.fromfile(tmp_path / "zoo.py").model.decode_head.type == "FCNHead"
+
+
+def test_ultralytics_loads_only_when_needed_and_leaves_no_trace():
+    python("""
+        import os, sys, cv2, torch, PIL.Image
+        import leaf_mmplugin.register
+        from leaf_mmplugin.models import YOLOv8Detector
+
+        def state():
+            return cv2.getNumThreads(), torch.save, PIL.Image.open, os.environ.get("OMP_NUM_THREADS")
+
+        assert "ultralytics" not in sys.modules
+        before = state()
+        YOLOv8Detector("n")
+        assert state() == before
+        assert not sys.modules["ultralytics.utils"].ONLINE
+    """)
+
+
+def test_light_commands_and_openvino_load_no_torch_and_no_telemetry():
+    python("""
+        import sys
+        from leaf_mmplugin.apis import LeafInferencer, check, convert, measure, predict, score
+        from leaf_mmplugin.inference.runtimes.openvino import openvino_version
+
+        openvino_version()
+        assert not [name for name in ("torch", "mmseg", "openvino_telemetry") if sys.modules.get(name)]
+    """)
