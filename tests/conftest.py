@@ -3,7 +3,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from leaf_mmplugin import apis
 from leaf_mmplugin.cli.main import main
+from leaf_mmplugin.sample.leaves import SPECIES
+from leaf_mmplugin.sample.scenes import write_scenes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
@@ -36,3 +39,27 @@ def leafseg(capsys):
         return stop.value.code or 0, printed.out, printed.err
 
     return run
+
+
+@pytest.fixture(scope="session")
+def drawn_photos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drawn")
+    write_scenes(folder, range(80), size=(256, 192))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def drawn_data(drawn_photos, tmp_path_factory):
+    out = tmp_path_factory.mktemp("species") / "data"
+    apis.convert(drawn_photos / "photos", drawn_photos / "masks", out=out)
+    return out
+
+
+@pytest.fixture(scope="session")
+def drawn_cover(drawn_photos, tmp_path_factory):
+    out = tmp_path_factory.mktemp("cover") / "data"
+    classes = ["background", "plant=" + "+".join(species.name for species in SPECIES)]
+    apis.convert(
+        drawn_photos / "photos", drawn_photos / "masks", out=out, classes=classes, kind="cover"
+    )
+    return out

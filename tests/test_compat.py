@@ -68,7 +68,8 @@ def test_ultralytics_loads_only_when_needed_and_leaves_no_trace():
         from leaf_mmplugin.models import YOLOv8Detector
 
         def state():
-            return cv2.getNumThreads(), torch.save, PIL.Image.open, os.environ.get("OMP_NUM_THREADS")
+            threads = cv2.getNumThreads(), os.environ.get("OMP_NUM_THREADS")
+            return threads, torch.save, PIL.Image.open
 
         assert "ultralytics" not in sys.modules
         before = state()
@@ -85,5 +86,5 @@ def test_light_commands_and_openvino_load_no_torch_and_no_telemetry():
         from leaf_mmplugin.inference.runtimes.openvino import openvino_version
 
         openvino_version()
-        assert not [name for name in ("torch", "mmseg", "openvino_telemetry") if sys.modules.get(name)]
+        assert not any(map(sys.modules.get, ["torch", "mmseg", "openvino_telemetry"]))
     """)

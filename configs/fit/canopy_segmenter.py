@@ -2,11 +2,10 @@
 _base_ = ["fast_segmenter.py"]
 
 train_dataloader = dict(
-    batch_size=8,
     dataset=dict(
         margin=None,
         pipeline=[
-            dict(type="RandomView", degrees=0, window=(160, 160), label_stride=2),
+            dict(type="RandomView", degrees=0, label_stride=2),
             *_base_.train_dataloader.dataset.pipeline[1:],
         ],
     ),

@@ -7,10 +7,12 @@ _base_ = [
 ]
 
 model = dict(
+    # Its first three stages: on a CPU they learn more in a minute than all of MobileNetV2.
+    backbone=dict(model_name="resnet18.a1_in1k", out_indices=(0, 1, 2, 3)),
     decode_head=dict(
         type="SlimHead",
-        in_channels=(16, 24, 32, 96, 320),
-        widths=(16, 32, 48, 64, 96),
+        in_channels=(64, 64, 128, 256),
+        widths=(16, 32, 48, 96),
         dropout_ratio=0,
         loss_decode=[dict(type="CrossEntropyLoss", avg_non_ignore=True), dict(type="SoftIoULoss")],
     ),

@@ -13,7 +13,8 @@ from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.inference.geometry import resized_window
 from leaf_mmplugin.measure.labels import count_classes
 from leaf_mmplugin.models.grad_cam import look_inside
-from leaf_mmplugin.models.stored import load_graph
+from leaf_mmplugin.models.graphs import SegmenterGraph
+from leaf_mmplugin.models.stored import load_network
 from leaf_mmplugin.report.explanation import Depth, draw_explanation
 from leaf_mmplugin.report.overlay import draw_overlay
 
@@ -54,7 +55,7 @@ def explain(
     ranked = sorted(range(1, len(pipeline.classes)), key=lambda one: -present.get(one, 0))
     class_ids = [0, *sorted(ranked[: _MOST_CLASSES_SHOWN - 1])]
 
-    graph = load_graph(read_model(model).stages["segmenter"], "segmenter")
+    graph = SegmenterGraph(load_network(read_model(model).stages["segmenter"], "segmenter"))
     depths = []
     for name, (features, cams) in look_inside(graph, crop.cut(opened), class_ids).items():
         liveliest = np.argsort(-features.std(axis=(1, 2)))[:_CHANNELS_SHOWN].tolist()

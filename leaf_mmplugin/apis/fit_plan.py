@@ -15,6 +15,8 @@ from leaf_mmplugin.parallel import map_in_threads
 __all__ = ["Plan", "plan_fit"]
 
 _PHOTOS_TO_LOOK_AT = 32
+_WINDOW_SHARE = 0.42
+_ONE_LEAF_A_PHOTO = 1.3
 _SMALL_LEAF_ON_DETECTOR_CANVAS = 16  # pixels: two cells of YOLOv8's finest grid
 
 
@@ -25,6 +27,8 @@ class Plan:
     detector_share: float
     """Of the training time; 0 for one stage."""
     seconds_per_validation_photo: float
+    window: int | None
+    """The side of the pieces of its canvas that the segmenter trains on; None for all of it."""
 
 
 def plan_fit(data: VocFolder, cpu_minutes: float, one_stage: bool) -> Plan:
@@ -40,9 +44,10 @@ def plan_fit(data: VocFolder, cpu_minutes: float, one_stage: bool) -> Plan:
     photos = np.array([size for size, _ in seen])
     reading = 0.02 * float(np.median(photos.prod(axis=1))) / 1e6
     affordable_side = float(np.clip(384 * (cpu_minutes / 10) ** (1 / 3), 128, 640))
+    window = 32 * max(3, round(_WINDOW_SHARE * affordable_side / 32))
     if one_stage:
         side = min(2 * affordable_side, _mean_side(photos))
-        return Plan((0, 0), _canvas(photos, side, keep_direction=True), 0, reading + 0.2)
+        return Plan((0, 0), _canvas(photos, side, keep_direction=True), 0, reading + 0.2, window)
     leaves = np.vstack([sizes for _, sizes in seen])
     if not len(leaves):
         raise InputError(f"{data.root}: its training masks hold no leaves. Run `leafseg check`.")
@@ -59,6 +64,8 @@ def plan_fit(data: VocFolder, cpu_minutes: float, one_stage: bool) -> Plan:
             np.clip(0.12 * detector_side / 160 * math.sqrt(per_photo), 0.12, 0.55)
         ),
         seconds_per_validation_photo=reading + 0.03 * per_photo,
+        # Pieces teach parts far faster, but not a species, nor which of several leaves is boxed.
+        window=window if data.kind == "parts" and per_photo < _ONE_LEAF_A_PHOTO else None,
     )
 
 

@@ -102,6 +102,9 @@ def _configure(role: Role, recipe: Recipe, data: VocFolder, plan: Plan, minutes:
     cfg.train_dataloader.sampler.type = "InfiniteSampler"
     if recipe != "paper":
         _set_canvas(cfg, plan.detector_size if role == "detector" else plan.segmenter_size)
+        if role == "segmenter" and plan.window:
+            dataset_of(cfg).pipeline[0].window = (plan.window, plan.window)
+            cfg.train_dataloader.batch_size *= 2
     elif not torch.cuda.is_available():
         cfg.train_dataloader.batch_size = min(cfg.train_dataloader.batch_size, _LARGEST_CPU_BATCH)
     if photos := len(data.samples("val")):

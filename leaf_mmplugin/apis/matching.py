@@ -48,17 +48,19 @@ class ClassMatch:
 
 
 def match_classes(
-    predicted: Sequence[str], true: Sequence[str], *, by_name: bool, true_is_binary: bool
+    predicted: Sequence[str], true: Sequence[str], *, by_name: bool, binary: bool
 ) -> ClassMatch:
     """Each side lists its classes by id. The first is the background, whatever it is called.
 
-    A binary truth tells only plant from background, so every predicted class counts as plant.
+    Where one side is `binary`, it tells only plant from background, so the other side's classes
+    all count as plant.
     """
     ours = list(predicted)
     if by_name and not set(true[1:]).isdisjoint(ours):
         theirs = [ours[0], *true[1:]]
-    elif true_is_binary and len(ours) > 2:
-        return ClassMatch([ours[0], "plant"], [0] + [1] * (len(ours) - 1), [0, 1])
+    elif binary and max(len(ours), len(true)) > 2:
+        as_plant = [0, *[1] * (IGNORE - 1)]
+        return ClassMatch([ours[0], "plant"], as_plant, as_plant)
     else:
         theirs = [*ours, *true[len(ours) :]]
     classes = list(dict.fromkeys(ours + theirs))

@@ -38,7 +38,7 @@ def score(
         _names(ours, predicted, theirs),
         _names(theirs, true, ours),
         by_name=named,
-        true_is_binary=_is_binary(theirs),
+        binary=_is_binary(theirs) or _is_binary(ours),
     )
 
     def compare_files(pair: tuple[Path, Path]) -> Comparison:

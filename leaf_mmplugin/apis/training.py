@@ -41,7 +41,8 @@ def train(
     resumable = (folder / "last_checkpoint").exists()
     if (resumable or (folder / MODEL_FILE).exists()) and not (cfg.resume or overwrite):
         raise UsageError(
-            f"{folder}: holds an earlier run. Add --resume or --overwrite, or give another --work-dir."
+            f"{folder}: holds an earlier run. "
+            "Add --resume or --overwrite, or give another --work-dir."
         )
     start_from = start_from or cfg.get("load_from")
     if cfg.resume and resumable and not cfg.get("load_from"):
@@ -69,8 +70,11 @@ def start_from_weights(cfg: Config, source: Path | str) -> None:
 
 
 def build_runner(cfg: Config) -> Runner:
-    # Runners that start within one second would otherwise share a logger and a message hub.
-    cfg.setdefault("experiment_name", f"{Path(cfg.work_dir).name}_{uuid.uuid4().hex[:6]}")
+    # MMEngine shares its logger, message hub and visualizer among Runners that name them alike.
+    name = f"{Path(cfg.work_dir).name}_{uuid.uuid4().hex[:6]}"
+    cfg.setdefault("experiment_name", name)
+    if cfg.get("visualizer"):
+        cfg.visualizer.name = name
     with explained_downloads():
         return RUNNERS.build(cfg) if "runner_type" in cfg else Runner.from_cfg(cfg)
 

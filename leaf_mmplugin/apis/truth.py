@@ -34,7 +34,7 @@ class Truth:
         self._true_names = _pair(source, self._masks.files, inputs)
         theirs = self._masks.classes
         self._match = match_classes(
-            traits.classes, theirs, by_name=self._masks.named, true_is_binary=len(theirs) == 2
+            traits.classes, theirs, by_name=self._masks.named, binary=len(theirs) == 2
         )
         classes = self._match.classes
         self._traits = Traits(classes, traits.kind)

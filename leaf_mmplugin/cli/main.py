@@ -1,33 +1,38 @@
 """Gathers the subcommands and turns a user's mistake into a message and an exit code."""
 
-import pkgutil
+import io
 import sys
 from importlib import import_module
 
 import typer
 
-from leaf_mmplugin import cli
 from leaf_mmplugin.errors import LeafError
 from leaf_mmplugin.progress import say
 
 __all__ = ["main"]
 
+_COMMANDS = {
+    "From labelled photos to a model": ["demo", "convert", "check", "fit"],
+    "From photos to measurements": ["predict", "measure", "sheet"],
+    "For researchers": ["train", "test", "pack", "score", "explain"],
+}
 _OWN_PARSER = dict(allow_extra_args=True, ignore_unknown_options=True, help_option_names=[])
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows is not UTF-8
     app = typer.Typer(
         help="Find, outline and measure plant leaves.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
-    for found in pkgutil.iter_modules(cli.__path__):
-        module = import_module(f"{cli.__name__}.{found.name}")
-        if hasattr(module, "command"):
-            settings = _OWN_PARSER if found.name in ("train", "test") else None
-            app.command(found.name, context_settings=settings)(module.command)
+    for panel, names in _COMMANDS.items():
+        for name in names:
+            settings = _OWN_PARSER if name in ("train", "test") else None
+            register = app.command(name, context_settings=settings, rich_help_panel=panel)
+            register(import_module(f"leaf_mmplugin.cli.{name}").command)
     try:
         app(arguments, prog_name="leafseg")
     except LeafError as error:

@@ -2,7 +2,6 @@
 
 import leaf_mmplugin.compat  # noqa: F401  (MMSeg and MMDet do not import without it)
 from leaf_mmplugin.engine.classes_from_data import ClassesFromDataHook
-from leaf_mmplugin.engine.freezing import FreezeHook
 from leaf_mmplugin.engine.model_folder_hook import ModelFolderHook
 from leaf_mmplugin.engine.precision import ChannelsLastHook, MixedPrecisionOptimWrapper
 from leaf_mmplugin.engine.timed_loop import TimedTrainLoop
@@ -11,7 +10,6 @@ from leaf_mmplugin.engine.whole_photo_loops import WholePhotoTestLoop, WholePhot
 __all__ = [
     "ChannelsLastHook",
     "ClassesFromDataHook",
-    "FreezeHook",
     "MixedPrecisionOptimWrapper",
     "ModelFolderHook",
     "TimedTrainLoop",

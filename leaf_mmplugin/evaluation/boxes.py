@@ -23,6 +23,7 @@ class LeafBoxMetric(CocoMetric):
 
     def compute_metrics(self, results: list[Any]) -> dict[str, float]:
         coco = super().compute_metrics(results)  # empty where nothing was found
+        self._coco_api = None  # or it would stop collecting the true boxes after the first run
         return _at_best_threshold(results) | {
             "mAP50": 100 * coco.get("bbox_mAP_50", 0.0),
             "mAP50-95": 100 * coco.get("bbox_mAP", 0.0),
@@ -44,7 +45,7 @@ def _at_best_threshold(results: list[Any]) -> dict[str, float]:
     f1 = 2 * right / (kept + leaves)
     # The middle of equally good ones leaves the most room for other photos.
     equals = np.flatnonzero(f1 == f1.max())
-    best = equals[len(equals) // 2]
+    best = equals[np.abs(_THRESHOLDS[equals] - _THRESHOLDS[equals[[0, -1]]].mean()).argmin()]
     return dict(
         precision=float(100 * right[best] / max(1, kept[best])),
         recall=float(100 * right[best] / leaves),

@@ -11,6 +11,7 @@ from leaf_mmplugin.measure.regions import Box
 __all__ = ["Outline", "find_outline"]
 
 _STRAY_SHARE_OF_LARGEST = 0.1
+_WEIGHT_ON_RIM = 0.3
 _PETIOLE_GAP = np.ones((9, 9), np.uint8)
 _GROWTH = 0.15
 
@@ -42,7 +43,7 @@ class Outline:
 
 
 def find_outline(logits: CropLogits) -> Outline | None:
-    """The crop's leaf without small stray pieces, or None where it holds no leaf."""
+    """The crop's leaf without stray pieces, or None where it holds no leaf."""
     leafness = logits.leafness
     inside = (leafness > 0).view(np.uint8)
     # A thin petiole may break at this scale, so pieces that nearly touch count as one.
@@ -50,8 +51,18 @@ def find_outline(logits: CropLogits) -> Outline | None:
     if count == 1:
         return None
     if count > 2:
-        areas = np.bincount(pieces[inside > 0], minlength=count)
-        stray = (areas < _STRAY_SHARE_OF_LARGEST * areas.max())[pieces]
+        stray = _strays(pieces * inside, count)[pieces]
         leafness = np.where(stray, -np.abs(leafness), leafness)
         inside = (leafness > 0).view(np.uint8)
     return Outline(logits, leafness, inside)
+
+
+def _strays(pieces: np.ndarray, count: int) -> np.ndarray:
+    """Which pieces are specks, or neighbouring leaves that reach in over the crop's rim."""
+    areas = np.bincount(pieces.ravel(), minlength=count)
+    areas[0] = 0
+    on_rim = np.isin(np.arange(count), np.r_[pieces[0], pieces[-1], pieces[:, 0], pieces[:, -1]])
+    main = np.argmax(np.where(on_rim, _WEIGHT_ON_RIM * areas, areas))
+    stray = on_rim | (areas < _STRAY_SHARE_OF_LARGEST * areas[main])
+    stray[main] = False
+    return stray

@@ -75,6 +75,16 @@ def test_a_box_that_is_too_tight_costs_no_area():
     assert iou(found.mask > 0, photo.any(axis=2)) > 0.97
 
 
+def test_a_neighbour_that_reaches_into_the_crop_stays_its_own_leaf():
+    photo = np.zeros((300, 400, 3), np.uint8)
+    cv2.line(photo, (60, 240), (240, 60), GREEN, 40)
+    cv2.circle(photo, (260, 230), 65, RED, -1)
+    boxes = [(20, 20, 130, 130, 0.9), (97, 82, 163, 148, 0.8)]
+    (found,) = pipeline("species", boxes)([Photo(photo)])
+    assert [leaf.class_id for leaf in found.leaves] == [1, 2]
+    assert iou(found.objects == 1, photo[..., 1] > 0) > 0.95
+
+
 def test_two_boxes_around_one_leaf_give_one_leaf():
     boxes = [(60, 35, 140, 115, 0.9), (30, 10, 170, 140, 0.8)]
     assert len(pipeline("species", boxes)([Photo(spotted_leaf())])[0].leaves) == 1

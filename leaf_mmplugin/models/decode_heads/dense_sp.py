@@ -50,7 +50,9 @@ class DenseSPHead(BaseDecodeHead):
             raise ValueError(f"pyramid is {pyramid!r}; choose 'dense' or 'aspp'.")
         layer_cfg = dict(norm_cfg=self.norm_cfg, act_cfg=self.act_cfg)
         block, paper_rates = _PYRAMIDS[pyramid]
-        context = [block(self.in_channels, self.channels, dilations or paper_rates, **layer_cfg)]
+        context: list[Any] = [
+            block(self.in_channels, self.channels, dilations or paper_rates, **layer_cfg)
+        ]
         if strip_pooling:
             context.append(StripPooling(self.in_channels, self.channels))
         self.c1_index = c1_index

@@ -66,7 +66,8 @@ class TwoStageSegmentor(BaseModel):
             TorchNetwork(DetectorGraph(self.detector)), View(detector_size), threshold
         )
         second = Segmenter(TorchNetwork(SegmenterGraph(self.segmenter, mirror)), View(size, margin))
-        class_ids = [str(class_id) for class_id in range(self.segmenter.num_classes)]
+        class_count: Any = self.segmenter.num_classes
+        class_ids = [str(class_id) for class_id in range(class_count)]
         batch_size = _CUDA_BATCH_SIZE if torch.cuda.is_available() else 1
         self.pipeline = Pipeline(class_ids, kind, second, first or None, batch_size)
 
