@@ -4,15 +4,13 @@ python benchmarks/convert_scaling.py [--photos 40]
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
+from dataclasses import astuple
 from pathlib import Path
 
 import cv2
 import numpy as np
+from timing import LEAFSEG, time_command
 
 HEIGHT, WIDTH = 1024, 2048
 
@@ -32,19 +30,6 @@ def draw_set(folder: Path, count: int) -> None:
         cv2.imwrite(str(folder / f"{number}_mask.png"), mask)
 
 
-def time_convert(photos: Path, out: Path) -> tuple[float, float, float]:
-    """Seconds on the clock, seconds of CPU, and peak memory in MB."""
-    leafseg = Path(sys.executable).with_name("leafseg")
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [leafseg, "convert", photos, "--out", out], stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("leafseg convert failed")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=40, help="in the smaller set")
@@ -53,8 +38,9 @@ def main() -> None:
     print("| --- | --- | --- | --- | --- |")
     for count in (smaller, 10 * smaller):
         with tempfile.TemporaryDirectory() as scratch:
-            draw_set(Path(scratch, "photos"), count)
-            clock, cpu, memory = time_convert(Path(scratch, "photos"), Path(scratch, "data"))
+            draw_set(photos := Path(scratch, "photos"), count)
+            cost = time_command(*LEAFSEG, "convert", photos, "--out", Path(scratch, "data"))
+        clock, cpu, memory = astuple(cost)
         print(f"| {count} | {clock:.1f} | {cpu:.1f} | {cpu / clock:.1f} | {memory:.0f} |")
 
 
