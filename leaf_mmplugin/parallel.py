@@ -14,9 +14,8 @@ Output = TypeVar("Output")
 
 def core_count() -> int:
     """The cores that this process may use, which on a cluster is fewer than the node has."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))  # as torchrun sets it
 
 
 def map_in_threads(

@@ -1,6 +1,7 @@
 """From a model folder to a pipeline, on the fastest runtime that can run it."""
 
 import json
+import os
 from collections.abc import Sequence
 from ctypes.util import find_library
 from importlib import import_module
@@ -82,8 +83,10 @@ def _choose_device(device: str | None, runtime: Runtime) -> str:
         return "cpu"
     import torch
 
+    if device in (None, "cuda") and torch.cuda.is_available():
+        return f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
     if device is None:
-        return "cuda" if torch.cuda.is_available() else "cpu"
+        return "cpu"
     try:
         torch.zeros(1, device=device)
     except (RuntimeError, AssertionError) as error:

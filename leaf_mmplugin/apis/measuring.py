@@ -18,6 +18,7 @@ from leaf_mmplugin.formats.results import Entry, new_result
 from leaf_mmplugin.formats.thermal import same_view
 from leaf_mmplugin.measure.traits import Traits
 from leaf_mmplugin.parallel import map_in_threads
+from leaf_mmplugin.progress import track
 
 __all__ = ["measure"]
 
@@ -76,7 +77,7 @@ def measure(
         traits = Traits(masks.classes, masks.kind)
         measurer = Measurer(traits, measure_options, earlier.model if earlier else None)
         recorder = Recorder(draft, out, measurer, files, metadata=metadata, truth=truth)
-        return recorder.finish(map_in_threads(work, files), "Measuring")
+        return recorder.finish(track(map_in_threads(work, files), "Measuring", len(files)))
 
 
 def _series(masks: dict[str, Path], thermal: Companions) -> dict[str, Path]:

@@ -1,23 +1,28 @@
 """Segment and measure many photos, into a result folder."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from leaf_mmplugin.apis.companions import find_thermal_files
+from leaf_mmplugin.apis.companions import Companions, find_thermal_files
 from leaf_mmplugin.apis.loading import Runtime, load_pipeline
 from leaf_mmplugin.apis.measure_options import MeasureOptions
 from leaf_mmplugin.apis.measurer import Measurer, Scene
-from leaf_mmplugin.apis.recording import Outcome, Recorder
+from leaf_mmplugin.apis.recording import Recorder
+from leaf_mmplugin.apis.sharing import share_of_work
 from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.cache import file_stamp
 from leaf_mmplugin.formats.photos import Photo, find_photos
-from leaf_mmplugin.formats.results import Entry, new_result
+from leaf_mmplugin.formats.results import Entry
+from leaf_mmplugin.formats.unfinished import UnfinishedJob
+from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.measure.traits import Traits
 from leaf_mmplugin.parallel import map_in_threads
+from leaf_mmplugin.progress import say, track
 
 __all__ = ["predict"]
 
@@ -28,6 +33,8 @@ def predict(
     model: Path,
     out: Path,
     overwrite: bool = False,
+    resume: bool = False,
+    shared: bool = False,
     detector: str | Path | None = None,
     device: str | None = None,
     runtime: Runtime = "auto",
@@ -37,8 +44,12 @@ def predict(
     truth: Path | None = None,
     labelme: bool = False,
     **options: Any,
-) -> Outcome:
-    """`options` are those of `MeasureOptions`. A photo that fails is listed in the outcome."""
+) -> Any:
+    """Returns an `Outcome`, which lists the photos that failed.
+
+    `options` are those of `MeasureOptions`. With `shared`, the processes that torchrun has started
+    split the photos, and all but the first return None.
+    """
     sources, model, out = [Path(source) for source in sources], Path(model), Path(out)
     measure_options = MeasureOptions(**options)
     for source in sources:
@@ -50,43 +61,87 @@ def predict(
     thermal_files = find_thermal_files(Path(thermal), out) if thermal else None
     inputs = [Path(path) for path in (*sources, model, thermal, truth) if path]
 
-    with new_result(out, overwrite=overwrite, inputs=inputs) as draft:
-        pipeline = load_pipeline(
-            model,
-            detector=detector,
-            device=device,
-            runtime=runtime,
-            imports=imports,
-            many=len(paths) > 1,
-        )
-        traits = Traits(pipeline.classes, pipeline.kind)
-        measurer = Measurer(traits, measure_options, model.resolve().name)
-        recorder = Recorder(
-            draft, out, measurer, paths, metadata=metadata, truth=truth, labelme=labelme
-        )
+    stamps = [_stamp(Path(path)) for path in (model, detector, thermal, metadata, truth) if path]
+    settings = stamps, vars(measure_options), labelme
+    job = UnfinishedJob(out, paths)
 
-        def segment(names: list[str]) -> dict[str, Scene]:
-            photos = [Photo(paths[name]) for name in names]
-            results = zip(names, photos, pipeline(photos), strict=True)
-            return {name: Scene(name, found, photo) for name, photo, found in results}
-
-        def work(names: list[str]) -> list[Entry]:
-            scenes = {}
-            if len(names) > 1:
-                with suppress(InputError):  # then one by one, to name the photo that fails
-                    scenes = segment(names)
-
-            def read(name: str) -> Scene:
-                scene = scenes.pop(name, None) or segment([name])[name]
-                return (
-                    replace(scene, thermal=thermal_files.of(paths[name]))
-                    if thermal_files
-                    else scene
+    with share_of_work(shared) as share:
+        with share.first_goes_first():  # so that a model is converted once
+            if not share.rank:
+                job.start(settings, resume=resume, overwrite=overwrite, inputs=inputs)
+            with _discarded_if_empty(job):
+                pipeline = load_pipeline(
+                    model,
+                    detector=detector,
+                    device=device,
+                    runtime=runtime,
+                    imports=imports,
+                    many=len(paths) > 1,
                 )
+                traits = Traits(pipeline.classes, pipeline.kind)
+                measurer = Measurer(traits, measure_options, model.resolve().name)
+                recorder = Recorder(
+                    job.draft, out, measurer, paths, metadata=metadata, truth=truth, labelme=labelme
+                )
+        with _discarded_if_empty(job):
+            finished = job.finished_names()
+            names = [
+                name for name in list(paths)[share.rank :: share.count] if name not in finished
+            ]
+            if finished and not share.rank:
+                say(f"Going on after {len(finished)} of {len(paths)} photos.")
+            entries = _segment(names, paths, pipeline, recorder, thermal_files)
+            job.note(entries if share.rank else track(entries, "Predicting", len(names)))
+            share.wait_for_all()
+            if share.rank:
+                return None
+            outcome = recorder.finish(job.entries())
+            job.publish()
+            return outcome
 
-            return [recorder.record(name, partial(read, name)) for name in names]
 
-        names, size = list(paths), pipeline.batch_size
-        batches = (names[start : start + size] for start in range(0, len(names), size))
-        done = map_in_threads(work, batches, pipeline.workers)
-        return recorder.finish(chain.from_iterable(done), "Predicting")
+def _stamp(path: Path) -> object:
+    """What changes when a model is trained again, or a sheet is edited."""
+    files = sorted(path.glob("*.safetensors")) if path.is_dir() else [path] * path.is_file()
+    return [file_stamp(file) for file in files] or str(path)
+
+
+@contextmanager
+def _discarded_if_empty(job: UnfinishedJob) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        if finished := job.finished_names():
+            say(f"{len(finished)} photos are done and kept. Add --resume to go on.")
+        else:
+            job.discard()
+        raise
+
+
+def _segment(
+    names: list[str],
+    paths: dict[str, Path],
+    pipeline: Pipeline,
+    recorder: Recorder,
+    thermal_files: Companions | None,
+) -> Iterator[Entry]:
+    def segment(batch: list[str]) -> dict[str, Scene]:
+        photos = [Photo(paths[name]) for name in batch]
+        results = zip(batch, photos, pipeline(photos), strict=True)
+        return {name: Scene(name, found, photo) for name, photo, found in results}
+
+    def work(batch: list[str]) -> list[Entry]:
+        scenes = {}
+        if len(batch) > 1:
+            with suppress(InputError):  # then one by one, to name the photo that fails
+                scenes = segment(batch)
+
+        def read(name: str) -> Scene:
+            scene = scenes.pop(name, None) or segment([name])[name]
+            return replace(scene, thermal=thermal_files and thermal_files.of(paths[name]))
+
+        return [recorder.record(name, partial(read, name)) for name in batch]
+
+    size = pipeline.batch_size
+    batches = (names[start : start + size] for start in range(0, len(names), size))
+    return chain.from_iterable(map_in_threads(work, batches, pipeline.workers))

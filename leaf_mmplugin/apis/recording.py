@@ -18,7 +18,7 @@ from leaf_mmplugin.formats.metadata import read_sheet
 from leaf_mmplugin.formats.results import Entry, Header, ResultFolder
 from leaf_mmplugin.formats.tables import write_table
 from leaf_mmplugin.formats.thermal import draw_temperatures
-from leaf_mmplugin.progress import say, track
+from leaf_mmplugin.progress import say
 from leaf_mmplugin.report.overlay import draw_overlay
 from leaf_mmplugin.report.page import write_page
 
@@ -58,7 +58,7 @@ class Recorder:
         labelme: bool = False,
     ) -> None:
         self._draft, self._measurer, self._labelme = draft, measurer, labelme
-        self._outcome, self._total = Outcome(out), len(inputs)
+        self._outcome = Outcome(out)
         self._truth = None
         if truth:
             from leaf_mmplugin.apis.truth import Truth  # loads Matplotlib, which is slow
@@ -77,14 +77,15 @@ class Recorder:
             agreement = self._truth.compare(measured) if self._truth else None
             self._write_files(scene, measured)
         except InputError as error:
+            say(f"Failed: {error}")
             return Entry(name, dict(image=name, notes=f"failed: {error}"), error=str(error))
         return replace(measured.entry, agreement=agreement, metadata=self._metadata(scene))
 
-    def finish(self, entries: Iterable[Entry], title: str) -> Outcome:
+    def finish(self, entries: Iterable[Entry]) -> Outcome:
         draft, measurer, outcome = self._draft, self._measurer, self._outcome
         classes, camera = list(measurer.traits.classes), vars(measurer.options.camera)
         header = Header(classes, measurer.traits.kind, measurer.model, camera)
-        draft.write_index(header, map(self._tally, track(entries, title, self._total)))
+        draft.write_index(header, map(self._tally, entries))
         if not outcome.photos:
             raise InputError(f"Nothing could be measured, so {outcome.out} was not written.")
 
@@ -124,7 +125,6 @@ class Recorder:
     def _tally(self, entry: Entry) -> Entry:
         outcome = self._outcome
         if entry.error:
-            say(f"Failed: {entry.error}")
             outcome.failures.append(entry.error)
         else:
             outcome.photos += 1

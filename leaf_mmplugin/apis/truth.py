@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from leaf_mmplugin.formats.results import ResultFolder
 from leaf_mmplugin.formats.tables import Row, write_table
 from leaf_mmplugin.inference.segmentation import Segmentation
 from leaf_mmplugin.measure.agreement import agreement
-from leaf_mmplugin.measure.scores import Scores, compare
+from leaf_mmplugin.measure.scores import Comparison, Scores, compare
 from leaf_mmplugin.measure.traits import Traits
 from leaf_mmplugin.progress import say
 from leaf_mmplugin.report.agreement_plot import plot_agreement
@@ -38,7 +37,6 @@ class Truth:
         )
         classes = self._match.classes
         self._traits = Traits(classes, traits.kind)
-        self._scores, self._lock = Scores(classes), Lock()
 
     def compare(self, measured: Measured) -> Row | None:
         """The photo's row of agreement.csv; None where it has no true mask."""
@@ -55,12 +53,12 @@ class Truth:
         known = true != IGNORE
         predicted = self._match.predicted(measured.found.mask)
         comparison = compare(predicted, true, len(self._traits.classes))
-        with self._lock:
-            self._scores.add(comparison)
         alone = Scores(self._traits.classes)
         alone.add(comparison)
 
         row = dict(image=measured.entry.name, miou_pct=alone.summary()["mIoU"])
+        # In the row, so that a job that is resumed or shared still sums all of its photos.
+        row.update(confusion=comparison.confusion.tolist(), bf=comparison.bf.tolist())
         true_leaves = self._masks.segmentation(labels)
         for side, mask, found in (
             ("predicted", predicted, measured.found),
@@ -82,8 +80,11 @@ class Truth:
             if len(values := values[~np.isnan(values).any(axis=1)]):
                 pairs[trait] = values
                 columns += sides
+        scores = Scores(self._traits.classes)
+        for row in rows:
+            scores.add(Comparison(np.array(row["confusion"]), np.array(row["bf"])))
         figures = {trait: agreement(*values.T) for trait, values in pairs.items()}
-        summary = dict(format=1, photos=len(rows), traits=figures, scores=self._scores.summary())
+        summary = dict(format=1, photos=len(rows), traits=figures, scores=scores.summary())
         write_table(draft.root / "agreement.csv", columns, rows)
         (draft.root / "agreement.json").write_text(json.dumps(summary, indent=2), "utf-8")
         plot_agreement(draft.root / "agreement.png", pairs, summary)

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +14,7 @@ def command(
     out: shared.Out,
     model: Annotated[Path | None, Option(help="A model folder or work directory.")] = None,
     overwrite: shared.Overwrite = False,
+    resume: Annotated[bool, Option("--resume", help="Go on with a job that was stopped.")] = False,
     detector: Detector = None,
     device: Annotated[str | None, Option(help="cpu or cuda; a GPU if there is one.")] = None,
     runtime: Annotated[
@@ -43,6 +45,8 @@ def command(
         model=model,
         out=out,
         overwrite=overwrite,
+        resume=resume,
+        shared="TORCHELASTIC_RUN_ID" in os.environ,  # started by torchrun
         detector=detector,
         device=device,
         runtime=runtime,
@@ -61,4 +65,5 @@ def command(
         truth=truth,
         labelme=labelme,
     )
-    shared.print_outcome(outcome)
+    if outcome:
+        shared.print_outcome(outcome)

@@ -8,7 +8,10 @@ from pathlib import Path
 
 from leaf_mmplugin.errors import UsageError
 
-__all__ = ["atomic_file", "atomic_folder", "check_output_file", "check_output_folder"]
+__all__ = ["UNFINISHED", "atomic_file", "atomic_folder", "check_output_file", "check_output_folder"]
+
+UNFINISHED = ".unfinished"
+"""Where in its output folder a job keeps what it has done so far."""
 
 
 def _hidden_sibling(path: Path) -> Path:
@@ -57,7 +60,7 @@ def check_output_folder(
         return
     if not out.is_dir():
         raise UsageError(f"{out}: is a file. Give --out a folder.")
-    if not any(out.iterdir()):
+    if all(path.name == UNFINISHED for path in out.iterdir()):
         return
     if not (out / marker).exists():
         raise UsageError(f"{out}: holds other files. Give --out a new or empty folder.")

@@ -17,7 +17,7 @@ from leaf_mmplugin.formats.kinds import Kind
 from leaf_mmplugin.formats.output import check_output_folder
 from leaf_mmplugin.formats.tables import Row
 
-__all__ = ["Entry", "Header", "ResultFolder", "new_result"]
+__all__ = ["Entry", "Header", "ResultFolder", "check_result_folder", "new_result", "publish"]
 
 _FORMAT = 1
 _INDEX = "result.jsonl"
@@ -97,20 +97,22 @@ class ResultFolder:
 @contextmanager
 def new_result(out: Path, *, overwrite: bool, inputs: Iterable[Path]) -> Iterator[ResultFolder]:
     """Yields a draft, whose files take the place of an earlier result's only on success."""
-    check_output_folder(out, marker=_INDEX, overwrite=overwrite, inputs=inputs)
+    check_result_folder(out, overwrite=overwrite, inputs=inputs)
     target = ResultFolder(out.resolve())
-    if target.index.exists():
-        _refuse_to_lose_corrections(target)
     # An existing `out` may be a mount point, or the only folder that the user can write to.
     place = target.root if target.root.exists() else target.root.parent
     place.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", suffix=".part", dir=place) as folder:
         draft = ResultFolder(Path(folder))
         yield draft
-        _publish(draft, target)
+        publish(draft, target)
 
 
-def _refuse_to_lose_corrections(earlier: ResultFolder) -> None:
+def check_result_folder(out: Path, *, overwrite: bool, inputs: Iterable[Path]) -> None:
+    check_output_folder(out, marker=_INDEX, overwrite=overwrite, inputs=inputs)
+    earlier = ResultFolder(out)
+    if not earlier.index.exists():
+        return
     written = earlier.index.stat().st_mtime
     for entry in earlier.entries():
         path = earlier.file("labelme", entry.name)
@@ -121,10 +123,13 @@ def _refuse_to_lose_corrections(earlier: ResultFolder) -> None:
             )
 
 
-def _publish(draft: ResultFolder, target: ResultFolder) -> None:
-    if target.index.exists():
-        for path in target.own_files():
+def publish(draft: ResultFolder, target: ResultFolder) -> None:
+    """Safe to repeat after a kill: the earlier result is cleared only once."""
+    cleared = draft.root / "cleared"
+    if target.index.exists() and not cleared.exists():
+        for path in [*target.own_files(), target.index]:
             path.unlink()
+    cleared.touch()
     for path in [*draft.own_files(), draft.index]:
         destination = target.root / path.relative_to(draft.root)
         destination.parent.mkdir(parents=True, exist_ok=True)

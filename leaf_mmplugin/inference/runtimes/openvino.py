@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from leaf_mmplugin.formats.output import atomic_folder
+from leaf_mmplugin.parallel import core_count
 
 __all__ = ["OpenVinoNetwork", "convert_graph", "openvino_version"]
 
@@ -51,6 +52,7 @@ class OpenVinoNetwork:
         settings = {
             "PERFORMANCE_HINT": "THROUGHPUT" if callers > 1 else "LATENCY",
             "NUM_STREAMS": str(callers),
+            "INFERENCE_NUM_THREADS": str(core_count()),
             "ENABLE_CPU_PINNING": "NO",  # the cores also decode and write
         }
         if exact:
