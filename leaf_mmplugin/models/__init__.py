@@ -2,6 +2,7 @@
 
 import leaf_mmplugin.compat  # noqa: F401  (MMSeg and MMDet do not import without it)
 from leaf_mmplugin.models.backbones.thelr547v1 import ThelR547v1
+from leaf_mmplugin.models.decode_heads.baselines import AnySizeLRASPPHead, UNetHead
 from leaf_mmplugin.models.decode_heads.dense_sp import DenseSPHead
 from leaf_mmplugin.models.decode_heads.slim import SlimHead
 from leaf_mmplugin.models.decode_heads.thelr547 import ThelR547Head
@@ -10,11 +11,13 @@ from leaf_mmplugin.models.losses.soft_iou import SoftIoULoss
 from leaf_mmplugin.models.segmentors.two_stage import TwoStageSegmentor
 
 __all__ = [
+    "AnySizeLRASPPHead",
     "DenseSPHead",
     "SlimHead",
     "SoftIoULoss",
     "ThelR547Head",
     "ThelR547v1",
     "TwoStageSegmentor",
+    "UNetHead",
     "YOLOv8Detector",
 ]

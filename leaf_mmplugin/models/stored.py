@@ -37,6 +37,8 @@ _LIBRARIES = {"mmseg": mmseg_registry, "mmdet": mmdet_registry}
 _STARTING_WEIGHTS = {"init_cfg", "checkpoint_path", "pretrained_cfg", "pretrained_cfg_overlay"}
 # mmcv passes the type of an `nms` or a RoI layer to eval() or getattr() instead of a registry.
 _UNREGISTERED_TYPES = {"nms", "soft_nms", "RoIAlign"}
+# Registered, but they eval() an argument or fetch a file by name; none serves a leaf model.
+_UNSAFE_MODULES = re.compile(r"^mm(seg|det)\..*(track|\.mot\.|language_models|text_encoder)")
 
 
 def without_starting_weights(config: Any) -> Any:
@@ -62,7 +64,12 @@ def trusted_config(stage: Stage) -> dict[str, Any]:
         for library in (mmengine_registry, *_LIBRARIES.values())
         for name in ("MODELS", "TASK_UTILS")
     ]
-    known = _UNREGISTERED_TYPES.union(*(registry.module_dict for registry in registries))
+    known = _UNREGISTERED_TYPES | {
+        name
+        for registry in registries
+        for name, component in registry.module_dict.items()
+        if not _UNSAFE_MODULES.search(component.__module__)
+    }
 
     def allowed(key: str, value: Any) -> bool:
         if key == "type" or (key == "norm_layer" and isinstance(value, str)):

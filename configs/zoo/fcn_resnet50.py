@@ -1,0 +1,15 @@
+# A baseline of the leaf paper, at the output stride of our reading of it.
+_base_ = ["mmseg::_base_/models/fcn_r50-d8.py", "../_base_/leaf_recipe.py"]
+
+model = dict(
+    pretrained=None,
+    data_preprocessor=dict(size_divisor=1),
+    backbone=dict(
+        _delete_=True,
+        type="TIMMBackbone",
+        model_name="resnet50.a1_in1k",
+        pretrained=True,
+        output_stride=16,
+        out_indices=(1, 2, 3, 4),
+    ),
+)

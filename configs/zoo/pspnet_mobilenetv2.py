@@ -1,0 +1,17 @@
+# A baseline of the leaf paper.
+_base_ = ["mmseg::_base_/models/pspnet_r50-d8.py", "../_base_/leaf_recipe.py"]
+
+model = dict(
+    pretrained=None,
+    data_preprocessor=dict(size_divisor=1),
+    backbone=dict(
+        _delete_=True,
+        type="TIMMBackbone",
+        model_name="mobilenetv2_100.ra_in1k",
+        pretrained=True,
+        output_stride=16,
+        out_indices=(1, 2, 3, 4),
+    ),
+    decode_head=dict(in_channels=320),
+    auxiliary_head=dict(in_channels=96),
+)
