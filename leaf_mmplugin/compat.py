@@ -5,12 +5,14 @@ import pickle
 import sys
 import warnings
 from collections.abc import Callable
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import mmengine.runner
 import numpy as np
 import torch
 import torchvision
@@ -21,6 +23,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.cache import cache_path
+from leaf_mmplugin.formats.output import atomic_file
 from leaf_mmplugin.shipped import CONFIG_PREFIX, shipped_config
 
 __all__ = ["load_checkpoint_safely"]
@@ -44,11 +48,19 @@ class _MissingOps(ModuleType):
         return missing
 
 
+def _roi_align(features: torch.Tensor, rois: torch.Tensor, *settings: Any) -> torch.Tensor:
+    size, scale, sampling_ratio, pool_mode, aligned = settings
+    if pool_mode != "avg":
+        raise UsageError("RoIAlign with max pooling needs compiled ops. Install the full mmcv.")
+    return torchvision.ops.roi_align(features, rois, size, scale, sampling_ratio, aligned)
+
+
 def _supply_missing_ops() -> None:
     if find_spec("mmcv._ext") is None:
         placeholder = _MissingOps("mmcv._ext")
         placeholder.__spec__ = ModuleSpec("mmcv._ext", loader=None)
         sys.modules["mmcv._ext"] = placeholder
+        import_module("mmcv.ops.roi_align").__dict__["roi_align"] = _roi_align
 
 
 def _statistic(owner: object, name: str) -> Any:
@@ -95,6 +107,28 @@ def load_checkpoint_safely(filename: str, map_location: Any = None) -> dict[str,
     return checkpoint
 
 
+def _download_and_load_safely(url: str, map_location: Any = None, **_: Any) -> dict[str, Any]:
+    """MMEngine would unpickle whatever an address serves."""
+    path = cache_path("checkpoints", url, suffix=".pth")
+    if not path.is_file():
+        with atomic_file(path) as draft:
+            torch.hub.download_url_to_file(url, str(draft))
+    return load_checkpoint_safely(str(path), map_location)
+
+
+def _write_checkpoints_atomically() -> None:
+    """MMEngine writes in place, so a kill or a full disk would leave half a checkpoint."""
+    stock = mmengine.runner.runner.save_checkpoint
+
+    def save(checkpoint: dict[str, Any], filename: str, **backend: Any) -> None:
+        if "://" in filename:
+            return stock(checkpoint, filename, **backend)
+        with atomic_file(Path(filename)) as draft:
+            return stock(checkpoint, str(draft), **backend)
+
+    mmengine.runner.runner.save_checkpoint = save
+
+
 def _resolve_our_config_prefix() -> None:
     """MMEngine knows only its own packages, and would give ours a scope that does not exist."""
     stock = Config._get_cfg_path
@@ -123,4 +157,6 @@ def _hush_idle_warnings() -> None:
 _hush_idle_warnings()
 _supply_missing_ops()
 _resolve_our_config_prefix()
+_write_checkpoints_atomically()
+mmengine.runner.checkpoint.load_url = _download_and_load_safely
 CheckpointLoader.register_scheme("", load_checkpoint_safely, force=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 _MODULES = {
     "LeafInferencer": "inferencer",
+    "benchmark": "benchmarking",
     "check": "checking",
     "convert": "conversion",
     "demo": "demonstration",

@@ -34,6 +34,10 @@ def load_config(
         if data is not None:
             dataset_of(cfg, split).data_root = Path(data).as_posix()
         _fit_workers(cfg[f"{split}_dataloader"])
+    if (cfg.get("train_cfg") or {}).get("type") == "IterBasedTrainLoop":
+        cfg.train_cfg.type = "QuickResumeTrainLoop"
+    if cfg.get("find_unused_parameters") and cfg.get("model_wrapper_cfg"):
+        cfg.model_wrapper_cfg.find_unused_parameters = True
     if "classes" in cfg.get("default_hooks", {}):
         set_class_count(cfg.model, len(classes_of(cfg, splits_of(cfg)[0])))
     return cfg

@@ -4,17 +4,21 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 
 from leaf_mmplugin.datasets.labels import open_sample
 from leaf_mmplugin.datasets.photos import samples_of
 from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.voc import Sample, VocFolder
 from leaf_mmplugin.measure.regions import leaf_boxes
-from leaf_mmplugin.parallel import map_in_threads
+from leaf_mmplugin.parallel import core_count, map_in_threads
 
 __all__ = ["Plan", "plan_fit"]
 
 _PHOTOS_TO_LOOK_AT = 32
+_VALIDATION_SHARE = 0.03
+_FEWEST_VALIDATION_PHOTOS = 16
+_GPU_IN_PAIRS_OF_CORES = 30
 _WINDOW_SHARE = 0.42
 _ONE_LEAF_A_PHOTO = 1.3
 _SMALL_LEAF_ON_DETECTOR_CANVAS = 16  # pixels: two cells of YOLOv8's finest grid
@@ -26,13 +30,14 @@ class Plan:
     segmenter_size: tuple[int, int]
     detector_share: float
     """Of the training time; 0 for one stage."""
-    seconds_per_validation_photo: float
+    validation_photos: int
     window: int | None
     """The side of the pieces of its canvas that the segmenter trains on; None for all of it."""
 
 
-def plan_fit(data: VocFolder, cpu_minutes: float, one_stage: bool) -> Plan:
-    """`cpu_minutes` is the budget in minutes of two cores: more of it affords a larger canvas."""
+def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
+    """More time, more cores or a GPU afford a larger canvas."""
+    pairs_of_cores = _GPU_IN_PAIRS_OF_CORES if torch.cuda.is_available() else core_count() / 2
     samples = samples_of(data, "train")
 
     def look(sample: Sample) -> tuple[tuple[int, int], np.ndarray]:
@@ -43,11 +48,17 @@ def plan_fit(data: VocFolder, cpu_minutes: float, one_stage: bool) -> Plan:
     seen = list(map_in_threads(look, samples[:: math.ceil(len(samples) / _PHOTOS_TO_LOOK_AT)]))
     photos = np.array([size for size, _ in seen])
     reading = 0.02 * float(np.median(photos.prod(axis=1))) / 1e6
-    affordable_side = float(np.clip(384 * (cpu_minutes / 10) ** (1 / 3), 128, 640))
+    affordable_side = float(np.clip(384 * (minutes * pairs_of_cores / 10) ** (1 / 3), 128, 640))
     window = 32 * max(3, round(_WINDOW_SHARE * affordable_side / 32))
     if one_stage:
         side = min(2 * affordable_side, _mean_side(photos))
-        return Plan((0, 0), _canvas(photos, side, keep_direction=True), 0, reading + 0.2, window)
+        return Plan(
+            (0, 0),
+            _canvas(photos, side, keep_direction=True),
+            0,
+            _affordable(minutes, reading + 0.2),
+            window,
+        )
     leaves = np.vstack([sizes for _, sizes in seen])
     if not len(leaves):
         raise InputError(f"{data.root}: its training masks hold no leaves. Run `leafseg check`.")
@@ -63,10 +74,15 @@ def plan_fit(data: VocFolder, cpu_minutes: float, one_stage: bool) -> Plan:
         detector_share=float(
             np.clip(0.12 * detector_side / 160 * math.sqrt(per_photo), 0.12, 0.55)
         ),
-        seconds_per_validation_photo=reading + 0.03 * per_photo,
+        validation_photos=_affordable(minutes, reading + 0.03 * per_photo),
         # Pieces teach parts far faster, but not a species, nor which of several leaves is boxed.
         window=window if data.kind == "parts" and per_photo < _ONE_LEAF_A_PHOTO else None,
     )
+
+
+def _affordable(minutes: float, seconds_a_photo: float) -> int:
+    """How many photos one validation can take."""
+    return max(_FEWEST_VALIDATION_PHOTOS, int(_VALIDATION_SHARE * 60 * minutes / seconds_a_photo))
 
 
 def _mean_side(sizes: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """Gathers the subcommands and turns a user's mistake into a message and an exit code."""
 
+import errno
 import io
 import sys
 from importlib import import_module
@@ -14,7 +15,7 @@ __all__ = ["main"]
 _COMMANDS = {
     "From labelled photos to a model": ["demo", "convert", "check", "fit"],
     "From photos to measurements": ["predict", "measure", "sheet"],
-    "For researchers": ["train", "test", "pack", "score", "explain"],
+    "For researchers": ["train", "test", "pack", "score", "explain", "benchmark"],
 }
 _OWN_PARSER = dict(allow_extra_args=True, ignore_unknown_options=True, help_option_names=[])
 
@@ -39,5 +40,6 @@ def main(arguments: list[str] | None = None) -> None:
         say(f"Error: {error}")
         sys.exit(error.exit_code)
     except OSError as error:  # a full disk, a folder without write permission
-        say(f"Error: {error}")
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        say(f"Error: {error}" + ". Earlier results are unharmed. Make room and run again." * full)
         sys.exit(1)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from mmengine.dist import barrier, get_rank, get_world_size, is_distributed
 
 from leaf_mmplugin.datasets.labels import open_sample
 from leaf_mmplugin.formats.cache import cache_path, file_stamp
@@ -62,7 +63,12 @@ def _decode(path: Path, index: int) -> Patch:
 
 
 def cache_patches(folder: VocFolder, samples: Sequence[Sample], view: View) -> list[PatchFile]:
-    files = map_in_threads(partial(_patch_file, folder, view), samples)
+    """Each process of a distributed run cuts its share, and then reads all."""
+    cut = partial(_patch_file, folder, view)
+    if is_distributed():
+        list(map_in_threads(cut, samples[get_rank() :: get_world_size()]))
+        barrier()
+    files = map_in_threads(cut, samples)
     return list(track(files, "Reading the data", len(samples)))
 
 

@@ -2,16 +2,23 @@
 
 import leaf_mmplugin.compat  # noqa: F401  (MMSeg and MMDet do not import without it)
 from leaf_mmplugin.engine.classes_from_data import ClassesFromDataHook
+from leaf_mmplugin.engine.distributed import LeafDataParallel, SharedBuffersHook
+from leaf_mmplugin.engine.finite import StopOnNaNHook
 from leaf_mmplugin.engine.model_folder_hook import ModelFolderHook
 from leaf_mmplugin.engine.precision import ChannelsLastHook, MixedPrecisionOptimWrapper
+from leaf_mmplugin.engine.resuming import QuickResumeTrainLoop
 from leaf_mmplugin.engine.timed_loop import TimedTrainLoop
 from leaf_mmplugin.engine.whole_photo_loops import WholePhotoTestLoop, WholePhotoValLoop
 
 __all__ = [
     "ChannelsLastHook",
     "ClassesFromDataHook",
+    "LeafDataParallel",
     "MixedPrecisionOptimWrapper",
     "ModelFolderHook",
+    "QuickResumeTrainLoop",
+    "SharedBuffersHook",
+    "StopOnNaNHook",
     "TimedTrainLoop",
     "WholePhotoTestLoop",
     "WholePhotoValLoop",

@@ -1,5 +1,6 @@
 """Keeps the best network so far in the work directory, in the form that `predict` opens."""
 
+import json
 from pathlib import Path
 
 from mmengine.dist import master_only
@@ -10,12 +11,18 @@ from mmengine.runner import Runner
 from leaf_mmplugin.engine.classes_from_data import bare_model
 from leaf_mmplugin.engine.run_facts import classes_of, data_of, role_of, view_of
 from leaf_mmplugin.formats.model_folder import Model, Stage, weights_path, write_model
+from leaf_mmplugin.formats.output import atomic_file
 from leaf_mmplugin.models.stored import save_weights, without_starting_weights
 
-__all__ = ["BEST_METRICS", "ModelFolderHook"]
+__all__ = ["ModelFolderHook", "best_scores"]
 
-BEST_METRICS = "model_folder_metrics"
-"""The key, in the Runner's message hub, of the stored network's validation scores."""
+_SCORES_FILE = "best_scores.json"
+
+
+def best_scores(work_dir: Path) -> dict[str, float]:
+    """The validation scores of the network that is stored there; none if it has none."""
+    path = work_dir / _SCORES_FILE
+    return json.loads(path.read_text()) if path.is_file() else {}
 
 
 @HOOKS.register_module()
@@ -26,28 +33,30 @@ class ModelFolderHook(Hook):
 
     def __init__(self, key: str) -> None:
         self.key = key
-        self._training = False
+        self._best: dict[str, float] | None = None  # None outside training
 
     def before_train(self, runner: Runner) -> None:
-        self._training = True
+        self._best = best_scores(Path(runner.work_dir)) if runner.iter else {}
 
     def after_val_epoch(self, runner: Runner, metrics: dict[str, float]) -> None:
-        best = runner.message_hub.get_info(BEST_METRICS)  # the hub is resumed with the run
-        if self._training and (best is None or not metrics[self.key] < best[self.key]):
-            runner.message_hub.update_info(BEST_METRICS, dict(metrics))
-            _store(runner, metrics.get("threshold", Stage.threshold))
+        if self._best is not None and not metrics[self.key] < self._best.get(self.key, 0):
+            self._best = dict(metrics)
+            _store(runner, self._best)
 
     def after_train(self, runner: Runner) -> None:
-        self._training = False
-        if runner.message_hub.get_info(BEST_METRICS) is None:
-            _store(runner, Stage.threshold)
+        if not self._best:
+            _store(runner, {})
+        self._best = None
 
 
 @master_only
-def _store(runner: Runner, threshold: float) -> None:
+def _store(runner: Runner, scores: dict[str, float]) -> None:
     cfg, folder = runner.cfg, Path(runner.work_dir)
     role, kind = role_of(cfg), data_of(cfg).kind
     view, weights = view_of(cfg, kind), weights_path(folder, role)
     save_weights(bare_model(runner), weights)
+    threshold = scores.get("threshold", Stage.threshold)
     stage = Stage(without_starting_weights(cfg.model), weights, view.size, view.margin, threshold)
     write_model(folder, Model(classes_of(cfg), kind, {role: stage}))
+    with atomic_file(folder / _SCORES_FILE) as draft:
+        draft.write_text(json.dumps(scores, indent=2) + "\n")

@@ -8,7 +8,7 @@ from mmengine.registry import LOOPS
 from mmengine.runner import IterBasedTrainLoop, Runner
 from torch import nn
 
-from leaf_mmplugin.progress import progress_bar
+from leaf_mmplugin.progress import progress_bar, say
 
 __all__ = ["TimedTrainLoop"]
 
@@ -25,6 +25,9 @@ class TimedTrainLoop(IterBasedTrainLoop):
     Args:
         validate_at: The shares of the training time after which to validate.
         title: What the progress bar says.
+        from_first_step: Do not count the time that it takes to read the data.
+
+    Ctrl-C ends the training with a last validation, and sets `interrupted`.
     """
 
     def __init__(
@@ -34,16 +37,30 @@ class TimedTrainLoop(IterBasedTrainLoop):
         seconds: float,
         validate_at: Sequence[float] = (0.7, 1.0),
         title: str = "Training",
+        from_first_step: bool = False,
     ) -> None:
         self.deadline = time.monotonic() + seconds
         if runner.distributed:
             raise ValueError("TimedTrainLoop runs in one process; each would stop at its own step.")
         super().__init__(runner, dataloader, max_iters=10**9)
-        self.validate_at, self.title = list(validate_at), title
+        self.validate_at, self.title, self.interrupted = list(validate_at), title, False
+        if from_first_step:
+            self.deadline = time.monotonic() + seconds
 
     def run(self) -> nn.Module:
         self.runner.call_hook("before_train")
         self.runner.call_hook("before_train_epoch")
+        try:
+            self._train()
+        except KeyboardInterrupt:
+            say("Stopping early, to keep what has been learnt. Ctrl-C again discards it.")
+            self.interrupted = True
+            self._timed_validation()
+        self.runner.call_hook("after_train_epoch")
+        self.runner.call_hook("after_train")
+        return self.runner.model
+
+    def _train(self) -> None:
         trained = validation = 0.0  # seconds: of all steps so far, and of one validation
         ticks = 0
         with progress_bar(self.title) as update:
@@ -60,9 +77,6 @@ class TimedTrainLoop(IterBasedTrainLoop):
                 if done >= self.validate_at[0]:
                     self.validate_at = [share for share in self.validate_at if share > done]
                     validation = self._timed_validation()
-        self.runner.call_hook("after_train_epoch")
-        self.runner.call_hook("after_train")
-        return self.runner.model
 
     def _timed_step(self) -> float:
         start = time.monotonic()
@@ -74,5 +88,7 @@ class TimedTrainLoop(IterBasedTrainLoop):
     def _timed_validation(self) -> float:
         start = time.monotonic()
         if self.runner.val_loop is not None:
+            for metric in self.runner.val_loop.evaluator.metrics:
+                metric.results.clear()  # of a validation that Ctrl-C has cut short
             self.runner.val_loop.run()
         return time.monotonic() - start

@@ -44,9 +44,10 @@ def fit_in_steps(steps, data, **options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(timed_loop, "time", clock)
         patch.setattr("leaf_mmplugin.apis.fitting.time", clock)
+        patch.setattr("leaf_mmplugin.apis.timed_training.time", clock)
         patch.setattr(timed_loop.TimedTrainLoop, "run_iter", step)
-        patch.setattr("leaf_mmplugin.apis.fitting.core_count", lambda: 0.5)
-        patch.setattr("leaf_mmplugin.apis.fitting._GPU_IN_PAIRS_OF_CORES", 0.25)
+        patch.setattr("leaf_mmplugin.apis.fit_plan.core_count", lambda: 0.5)
+        patch.setattr("leaf_mmplugin.apis.fit_plan._GPU_IN_PAIRS_OF_CORES", 0.25)
         fitted = apis.fit(data, minutes=steps / 60, pretrained=False, **options)
     assert 0.7 * steps <= clock.now <= steps
     return fitted
@@ -135,6 +136,7 @@ def test_a_model_that_cannot_be_converted_runs_in_pytorch(model, photos, tmp_pat
     [
         dict(type="os.mkdir"),
         dict(type="antigravity"),
+        dict(type="CameraMotionCompensation", warp_mode="print()"),
         dict(_scope_="elsewhere"),
         dict(custom_imports=dict(imports=["os"])),
         dict(model_name="hf-hub:someone/something"),

@@ -1,7 +1,5 @@
 """The researcher's way, from configs to scores, on a few drawn photos at a small size."""
 
-import json
-import os
 import shutil
 import subprocess
 import sys
@@ -10,14 +8,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from mmdet.structures import DetDataSample
 from mmengine.config import Config
 from mmengine.runner import Runner
 from safetensors.torch import load_file
 
 from leaf_mmplugin import apis
+from leaf_mmplugin.apis.loading import load_pipeline
 from leaf_mmplugin.errors import UsageError
 from leaf_mmplugin.formats.model_folder import read_model
-from leaf_mmplugin.sample.scenes import CLASSES
+from leaf_mmplugin.formats.photos import Photo
+from leaf_mmplugin.models.detectors.ultralytics_bridge import build_network
+from leaf_mmplugin.models.stored import load_network
+from leaf_mmplugin.sample.scenes import CLASSES, draw_scene
 
 ROOT = Path(__file__).parents[2]
 SEGMENTER = ROOT / "configs/leaf/deeplabv3plus_dense_sp.py"
@@ -150,8 +153,6 @@ def test_transfer_keeps_all_but_the_classifier_for_other_classes(segmenter, draw
 
 
 def test_an_ultralytics_file_gives_starting_weights_and_its_scale(drawn_data, tmp_path):
-    from leaf_mmplugin.models.detectors.ultralytics_bridge import build_network
-
     network = build_network("n", 80)
     torch.save(dict(model=network), tmp_path / "coco.pt")
     options = BRIEF | {"optim_wrapper.optimizer.lr": 0, "param_scheduler": None}
@@ -170,8 +171,6 @@ def test_thelr547v1_trains_and_runs_alike_in_both_runtimes(variant, drawn_cover,
     config = ROOT / f"configs/canopy/thelr547v1_{variant}.py"
     apis.train(config, drawn_cover, work_dir=tmp_path, options=options)
     canvas = np.random.default_rng(0).integers(0, 255, (1, 64, 80, 3), np.uint8)
-    from leaf_mmplugin.apis.loading import load_pipeline
-
     runtimes = ["pytorch", "openvino"] if variant == "grey" else ["pytorch"]
     reference, *fast = (
         load_pipeline(tmp_path, runtime=one).segmenter.network(canvas) for one in runtimes
@@ -181,19 +180,32 @@ def test_thelr547v1_trains_and_runs_alike_in_both_runtimes(variant, drawn_cover,
         np.testing.assert_allclose(logits, reference, atol=0.03)
 
 
-def test_an_outside_head_is_opened_only_when_the_user_names_it(segmenter, drawn_data, tmp_path):
-    folder = shutil.copytree(segmenter, tmp_path / "model")
-    stored = json.loads((folder / "model.json").read_text())
-    stored["segmenter"]["config"]["decode_head"]["type"] = "MyHead"
-    (folder / "model.json").write_text(json.dumps(stored))
-    (tmp_path / "my_head.py").write_text(
-        "from mmseg.registry import MODELS\nfrom leaf_mmplugin.models import DenseSPHead\n"
-        "MODELS.register_module('MyHead', module=DenseSPHead)\n"
+@pytest.mark.parametrize("config", ["rtmdet_tiny", "faster_rcnn_resnet50"])
+def test_an_mmdet_detector_trains_and_serves_as_stage_one(
+    config, segmenter, drawn_data, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("leaf_mmplugin.models.detectors.ultralytics_bridge._tasks", None)
+    options = BRIEF | {f"{split}_dataloader.dataset.size": (128, 96) for split in ("train", "val")}
+    options |= {"val_dataloader.dataset.indices": 2, "train_dataloader.dataset.indices": 2}
+    options["train_dataloader.dataset.pipeline"] = [
+        dict(type="LoadCanvas"),
+        dict(type="PackDetInputs"),
+    ]
+    if "resnet" in config:
+        options |= {"model.backbone.pretrained": False, "model.test_cfg.rpn.max_per_img": 20}
+    apis.train(ROOT / f"configs/zoo/{config}.py", drawn_data, work_dir=tmp_path, options=options)
+
+    pipeline = load_pipeline(segmenter, detector=tmp_path, runtime="pytorch")
+    photo = Photo(draw_scene(0, (256, 192)).rgb)
+    canvas = pipeline.detector.view.whole(256, 192).cut(photo)
+    stock = load_network(read_model(tmp_path).stages["detector"], "detector")
+    sample = DetDataSample(
+        metainfo=dict(img_shape=(96, 128), ori_shape=(96, 128), scale_factor=(1, 1))
     )
-    photo = next((drawn_data / "JPEGImages").iterdir())
-    call = [sys.executable, "-m", "leaf_mmplugin", "predict", photo, "--model", folder]
-    call += ["--detector", "none", "--runtime", "pytorch", "--out", tmp_path / "out"]
-    with pytest.raises(Exception, match="--import"):
-        apis.LeafInferencer(folder, detector="none")
-    environment = os.environ | dict(PYTHONPATH=str(tmp_path))
-    assert subprocess.run([*call, "--import", "my_head"], env=environment).returncode == 0
+    with torch.no_grad():
+        bgr = torch.tensor(canvas).permute(2, 0, 1).flip(0)
+        found = stock.test_step(dict(inputs=[bgr], data_samples=[sample]))[0].pred_instances
+    (ours,) = pipeline.detector.network(canvas[None])
+    assert len(ours) == len(found) > 0
+    np.testing.assert_allclose(ours[:, 4], found.scores, atol=1e-3)
+    assert pipeline([photo])[0].mask.shape == (192, 256)

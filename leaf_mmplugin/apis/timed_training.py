@@ -1,0 +1,62 @@
+"""Training one stage from a `fit` config, for a time."""
+
+import time
+from pathlib import Path
+
+import torch
+from mmengine.config import Config
+
+from leaf_mmplugin.apis.configuration import load_config, splits_of
+from leaf_mmplugin.apis.fit_plan import Plan
+from leaf_mmplugin.apis.training import build_runner
+from leaf_mmplugin.engine.run_facts import dataset_of, role_of
+from leaf_mmplugin.formats.model_folder import Role
+from leaf_mmplugin.formats.voc import VocFolder
+from leaf_mmplugin.progress import say
+from leaf_mmplugin.shipped import shipped_config
+
+__all__ = ["set_canvas", "timed_config", "train_until", "without_validation"]
+
+_LARGEST_CPU_BATCH = 4  # the paper's batches would leave a short budget too few steps
+
+
+def timed_config(role: Role, recipe: str, data: VocFolder, plan: Plan) -> Config:
+    cfg = load_config(shipped_config(f"fit/{recipe}_{role}.py"), data.root)
+    cfg.default_hooks.update(param_scheduler=None, checkpoint=None)
+    cfg.default_hooks.logger.interval = 50
+    cfg.log_processor = dict(by_epoch=False)
+    cfg.train_dataloader.sampler.type = "InfiniteSampler"
+    if recipe != "paper":
+        set_canvas(cfg, plan.detector_size if role == "detector" else plan.segmenter_size)
+        if role == "segmenter" and plan.window:
+            dataset_of(cfg).pipeline[0].window = (plan.window, plan.window)
+            cfg.train_dataloader.batch_size *= 2
+    elif not torch.cuda.is_available():
+        cfg.train_dataloader.batch_size = _LARGEST_CPU_BATCH
+    if photos := len(data.samples("val")):
+        count = min(photos, plan.validation_photos)
+        dataset_of(cfg, "val").indices = [index * photos // count for index in range(count)]
+    else:
+        without_validation(cfg)
+    return cfg
+
+
+def without_validation(cfg: Config) -> None:
+    cfg.val_cfg = cfg.val_dataloader = cfg.val_evaluator = None
+
+
+def set_canvas(cfg: Config, size: tuple[int, int]) -> None:
+    for split in splits_of(cfg):
+        if "size" in dataset_of(cfg, split):
+            dataset_of(cfg, split).size = size
+
+
+def train_until(cfg: Config, work_dir: Path, deadline: float) -> bool:
+    """Train until `time.monotonic()` reaches `deadline`. False if Ctrl-C ended it earlier."""
+    width, height = dataset_of(cfg).size
+    say(f"Training the {role_of(cfg)} at {width} x {height} px.")
+    cfg.work_dir = work_dir.as_posix()
+    cfg.train_cfg.update(seconds=deadline - time.monotonic(), title=role_of(cfg))
+    runner = build_runner(cfg)
+    runner.train()
+    return not runner.train_loop.interrupted
