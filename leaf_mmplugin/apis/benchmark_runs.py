@@ -16,7 +16,6 @@ from leaf_mmplugin.apis.loading import load_pipeline
 from leaf_mmplugin.apis.timed_training import (
     set_canvas,
     timed_config,
-    without_validation,
 )
 from leaf_mmplugin.apis.training import build_runner
 from leaf_mmplugin.datasets.labels import open_sample
@@ -54,7 +53,8 @@ class Trainer:
         else:
             plan = plan_fit(self.data, self.minutes, one_stage=True)
             cfg = timed_config("segmenter", "paper", self.data, plan)
-            without_validation(cfg)  # it would cost the slower models more of their time
+            # Validation would cost the slower models more of their time.
+            cfg.val_cfg = cfg.val_dataloader = cfg.val_evaluator = None
         cfg.model, cfg.randomness.seed = entry["model"], seed
         cfg.optim_wrapper = dict(entry["optim_wrapper"], type=cfg.optim_wrapper.type)
         cfg.optim_wrapper.pop("loss_scale", None)

@@ -52,8 +52,6 @@ def benchmark(
     minutes = settings.minutes if minutes is None else minutes
     if minutes is not None and not 0 < minutes < math.inf:
         raise UsageError(f"--minutes {minutes}: give a time above zero.")
-    if not folder.samples("val"):
-        raise UsageError(f"{folder.root}: has no val split to compare the models on.")
     trainer = Trainer(folder, size or tuple(settings.size), minutes)
     paths = {
         Path(name).name.removesuffix(".py"): find_config(name) for name in models or settings.models

@@ -33,6 +33,9 @@ def load_config(
     for split in splits_of(cfg):
         if data is not None:
             dataset_of(cfg, split).data_root = Path(data).as_posix()
+        if role_of(cfg) == "detector" and "size" in dataset_of(cfg, split):
+            trained = dataset_of(cfg, splits_of(cfg)[0])  # it is scored as it is trained
+            dataset_of(cfg, split).update(size=trained.size, per_species=trained.get("per_species"))
         _fit_workers(cfg[f"{split}_dataloader"])
     if (cfg.get("train_cfg") or {}).get("type") == "IterBasedTrainLoop":
         cfg.train_cfg.type = "QuickResumeTrainLoop"

@@ -82,8 +82,7 @@ def fit(
             if not train_until(configs["detector"], detector, ends):
                 say("A model needs a segmenter too, so that now trains briefly.")
                 deadline = min(deadline, time.monotonic() + _SECONDS_FOR_A_LAST_RESORT)
-            if segmenter.val_cfg:
-                segmenter.val_cfg.detector = detector.as_posix()
+            segmenter.val_cfg.detector = detector.as_posix()
         train_until(segmenter, work_dirs["segmenter"], deadline)
         with atomic_folder(out) as draft:
             write_model(draft, assemble_model(work_dirs["segmenter"], detector))

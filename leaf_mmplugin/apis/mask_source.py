@@ -12,8 +12,7 @@ from leaf_mmplugin.formats.masks import IGNORE
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.formats.results import Entry, Header
 from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
-from leaf_mmplugin.measure.labels import count_classes
-from leaf_mmplugin.measure.regions import leaf_boxes, number_leaves
+from leaf_mmplugin.measure.regions import leaf_boxes, main_class, number_leaves
 
 __all__ = ["Labels", "MaskSource", "Per"]
 
@@ -49,10 +48,8 @@ class MaskSource:
         objects = objects * (mask != 0)
         before = labels.earlier.leaves if labels.earlier and per is None else []
         stored = {row["leaf"]: self.classes.index(row["class"]) for row in before}
-        leaves = []
-        for number, box in leaf_boxes(objects).items():
-            window = np.s_[box[1] : box[3], box[0] : box[2]]
-            counts = count_classes(mask[window] * (objects[window] == number))
-            class_id = stored.get(number) or max(counts, key=counts.__getitem__)
-            leaves.append(Leaf(number, class_id, None, box))
+        leaves = [
+            Leaf(number, stored.get(number) or main_class(mask, objects, number, box), None, box)
+            for number, box in leaf_boxes(objects).items()
+        ]
         return Segmentation(mask, objects, leaves)

@@ -10,12 +10,13 @@ from leaf_mmplugin.apis.configuration import load_config, splits_of
 from leaf_mmplugin.apis.fit_plan import Plan
 from leaf_mmplugin.apis.training import build_runner
 from leaf_mmplugin.engine.run_facts import dataset_of, role_of
+from leaf_mmplugin.formats.kinds import spread
 from leaf_mmplugin.formats.model_folder import Role
 from leaf_mmplugin.formats.voc import VocFolder
 from leaf_mmplugin.progress import say
 from leaf_mmplugin.shipped import shipped_config
 
-__all__ = ["set_canvas", "timed_config", "train_until", "without_validation"]
+__all__ = ["set_canvas", "timed_config", "train_until"]
 
 _LARGEST_CPU_BATCH = 4  # the paper's batches would leave a short budget too few steps
 
@@ -33,16 +34,8 @@ def timed_config(role: Role, recipe: str, data: VocFolder, plan: Plan) -> Config
             cfg.train_dataloader.batch_size *= 2
     elif not torch.cuda.is_available():
         cfg.train_dataloader.batch_size = _LARGEST_CPU_BATCH
-    if photos := len(data.samples("val")):
-        count = min(photos, plan.validation_photos)
-        dataset_of(cfg, "val").indices = [index * photos // count for index in range(count)]
-    else:
-        without_validation(cfg)
+    dataset_of(cfg, "val").indices = spread(range(len(data.samples("val"))), plan.validation_photos)
     return cfg
-
-
-def without_validation(cfg: Config) -> None:
-    cfg.val_cfg = cfg.val_dataloader = cfg.val_evaluator = None
 
 
 def set_canvas(cfg: Config, size: tuple[int, int]) -> None:

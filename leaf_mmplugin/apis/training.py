@@ -9,6 +9,7 @@ from urllib.error import URLError
 
 import torch
 from mmengine.config import Config
+from mmengine.logging import MMLogger
 from mmengine.registry import RUNNERS
 from mmengine.runner import Runner
 
@@ -98,6 +99,7 @@ def build_runner(cfg: Config) -> Runner:
 
 def fetch_starting_weights(model: Mapping[str, Any]) -> None:
     """Download a segmenter's ImageNet weights now, so that no training waits on a failure."""
+    MMLogger.get_instance(uuid.uuid4().hex, log_level="ERROR")  # or every tensor gets a line
     with _explained_downloads():
         build_network(model, "segmenter").init_weights()
 

@@ -33,5 +33,5 @@ def command(
         overwrite=overwrite,
     )
     for role, scores in fitted.scores.items():
-        print(f"The {role} on validation: {score_line(scores) or 'the data has no val split'}")
+        print(f"The {role} on validation: {score_line(scores)}")
     print(f"Wrote {out}. Use it with `leafseg predict PHOTOS --model {out} --out RESULTS`.")

@@ -84,6 +84,7 @@ class LoadCanvas(BaseTransform):
         on_photo = file.boxes[:, [1, 0, 3, 2]] if crop.turned else file.boxes
         return dict(
             img=image,
+            canvas=crop.canvas,
             img_id=results["img_id"],
             img_path=results["img_path"],
             img_shape=image.shape[:2],

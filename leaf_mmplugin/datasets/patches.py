@@ -15,7 +15,8 @@ from leaf_mmplugin.formats.output import atomic_file
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.formats.voc import Sample, VocFolder
 from leaf_mmplugin.inference.geometry import View, pad_box, resized_window
-from leaf_mmplugin.measure.regions import Box, leaf_boxes
+from leaf_mmplugin.measure.labels import resize_labels
+from leaf_mmplugin.measure.regions import leaf_boxes, main_class
 from leaf_mmplugin.parallel import map_in_threads
 from leaf_mmplugin.progress import track
 
@@ -93,7 +94,7 @@ def _cut_patches(
     arrays = dict(
         photo_size=np.array([photo.width, photo.height]),
         boxes=np.array(list(boxes.values()), np.float32).reshape(-1, 4),
-        class_ids=np.array([_class_of(mask, objects, *leaf) for leaf in boxes.items()], np.int64),
+        class_ids=np.array([main_class(mask, objects, *leaf) for leaf in boxes.items()], np.int64),
     )
     bounds = (0, 0, photo.width, photo.height)
     subjects = {0: bounds} if view.margin is None else boxes
@@ -102,8 +103,7 @@ def _cut_patches(
         scale = min(1, _DETAIL * view.crop(box, bounds).scale)
         size = max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale))
         labels, numbers = (
-            cv2.resize(full[top:bottom, left:right], size, interpolation=cv2.INTER_NEAREST_EXACT)
-            for full in (mask, objects)
+            resize_labels(full[top:bottom, left:right], size[::-1]) for full in (mask, objects)
         )
         if number:
             labels[(numbers != 0) & (numbers != number)] = 0
@@ -116,9 +116,3 @@ def _cut_patches(
 
 def _plants(numbers: np.ndarray, own: int) -> np.ndarray:
     return (numbers > 0).view(np.uint8) + ((numbers == own) & (own > 0))
-
-
-def _class_of(mask: np.ndarray, objects: np.ndarray, number: int, box: Box) -> int:
-    inside = slice(box[1], box[3]), slice(box[0], box[2])
-    own = (objects[inside] == number).view(np.uint8)
-    return int(cv2.calcHist([mask[inside]], [0], own, [254], [1, 255]).argmax()) + 1

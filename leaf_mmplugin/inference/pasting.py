@@ -10,6 +10,7 @@ from leaf_mmplugin.formats.voc import Kind
 from leaf_mmplugin.inference.logits import CropLogits
 from leaf_mmplugin.inference.outline import Outline
 from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
+from leaf_mmplugin.measure.labels import resize_labels
 from leaf_mmplugin.measure.regions import Box, leaf_boxes, number_leaves
 
 __all__ = ["paste_leaves", "paste_whole"]
@@ -47,7 +48,7 @@ def paste_whole(logits: CropLogits, kind: Kind) -> Segmentation:
         mask = objects = logits.best_classes()
     else:
         objects = number_leaves((logits.crop.enlarge(logits.leafness) > 0).view(np.uint8))
-    coarse = cv2.resize(objects, logits.leafness.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    coarse = resize_labels(objects, logits.leafness.shape)
     leaves = []
     for number, box in leaf_boxes(objects).items():
         region = (coarse == number).view(np.uint8)

@@ -5,7 +5,7 @@ import numpy as np
 
 from leaf_mmplugin.formats.masks import IGNORE
 
-__all__ = ["Box", "leaf_boxes", "number_leaves"]
+__all__ = ["Box", "leaf_boxes", "main_class", "number_leaves"]
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom in pixels; right and bottom lie just outside."""
@@ -23,6 +23,13 @@ def number_leaves(mask: np.ndarray) -> np.ndarray:
     numbers = np.zeros(count, np.min_scalar_type(kept.sum()))
     numbers[1:][kept] = np.arange(1, kept.sum() + 1)
     return numbers[regions]
+
+
+def main_class(mask: np.ndarray, objects: np.ndarray, number: int, box: Box) -> int:
+    """The class that most of a leaf's pixels have."""
+    inside = slice(box[1], box[3]), slice(box[0], box[2])
+    own = (objects[inside] == number).view(np.uint8)
+    return int(cv2.calcHist([mask[inside]], [0], own, [IGNORE - 1], [1, IGNORE]).argmax()) + 1
 
 
 def leaf_boxes(objects: np.ndarray) -> dict[int, Box]:

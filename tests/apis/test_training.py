@@ -43,6 +43,7 @@ def detector(drawn_data, tmp_path_factory):
     """Trained for one epoch of mosaics, and resumed for one without them."""
     folder = tmp_path_factory.mktemp("d")
     options = BRIEF | {"model.scale": "n", "custom_hooks.1.switch_epoch": 1}
+    options["train_dataloader.dataset.size"] = (128, 96)
     options |= {"train_dataloader.dataset.indices": 6, "val_dataloader.dataset.indices": 2}
     apis.train(DETECTOR, drawn_data, work_dir=folder, options=options)
     options["train_cfg.max_epochs"] = 2
@@ -185,12 +186,8 @@ def test_an_mmdet_detector_trains_and_serves_as_stage_one(
     config, segmenter, drawn_data, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("leaf_mmplugin.models.detectors.ultralytics_bridge._tasks", None)
-    options = BRIEF | {f"{split}_dataloader.dataset.size": (128, 96) for split in ("train", "val")}
+    options = BRIEF | {"train_dataloader.dataset.size": (128, 96)}
     options |= {"val_dataloader.dataset.indices": 2, "train_dataloader.dataset.indices": 2}
-    options["train_dataloader.dataset.pipeline"] = [
-        dict(type="LoadCanvas"),
-        dict(type="PackDetInputs"),
-    ]
     if "resnet" in config:
         options |= {"model.backbone.pretrained": False, "model.test_cfg.rpn.max_per_img": 20}
     apis.train(ROOT / f"configs/zoo/{config}.py", drawn_data, work_dir=tmp_path, options=options)

@@ -30,7 +30,6 @@ NETWORKS = {
         "param_scheduler": None,
         "default_hooks.checkpoint.interval": 25,
         "train_dataloader.dataset.indices": 16,
-        "val_dataloader.dataset.size": (96, 64),
         "custom_hooks": [dict(type="EMAHook", momentum=0.3, update_buffers=True)],
     },
 }

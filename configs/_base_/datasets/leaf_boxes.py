@@ -1,27 +1,14 @@
 # Boxes taken from the masks, with Ultralytics' augmentation in MMDet's transforms.
 data_root = "{{$LEAFSEG_DATA:data/leaf}}"
-size = (640, 640)
-grey = dict(img=(114, 114, 114))
 
+load = dict(type="LoadCanvas", pad=False)
 last_steps = [
-    dict(type="RandomCrop", crop_size=size, allow_negative_crop=True),
-    dict(type="FilterAnnotations", min_gt_bbox_wh=(2, 2), keep_empty=False),
     dict(type="YOLOXHSVRandomAug"),
     dict(type="RandomFlip", prob=0.5),
-    dict(type="Pad", size=size, pad_val=grey),
     dict(type="PackDetInputs"),
 ]
-mosaic_pipeline = [
-    dict(type="LoadCanvas", pad=False),
-    dict(type="CachedMosaic", img_scale=size, pad_val=114),
-    dict(type="RandomResize", scale=(1280, 1280), ratio_range=(0.5, 1.5), keep_ratio=True),
-    *last_steps,
-]
-plain_pipeline = [
-    dict(type="LoadCanvas", pad=False),
-    dict(type="RandomResize", scale=size, ratio_range=(0.5, 1.5), keep_ratio=True),
-    *last_steps,
-]
+mosaic_pipeline = [load, dict(type="ScaleJitter", mosaic=True), *last_steps]
+plain_pipeline = [load, dict(type="ScaleJitter", mosaic=False), *last_steps]
 test_pipeline = [
     dict(type="LoadCanvas"),
     dict(
@@ -30,7 +17,7 @@ test_pipeline = [
     ),
 ]
 
-dataset = dict(type="LeafBoxDataset", data_root=data_root, size=size, per_species=False)
+dataset = dict(type="LeafBoxDataset", data_root=data_root, size=(640, 640), per_species=False)
 train_dataloader = dict(
     batch_size=32,
     num_workers=8,
@@ -45,4 +32,4 @@ val_cfg = dict(type="ValLoop")
 test_cfg = dict(type="TestLoop")
 val_evaluator = dict(type="LeafBoxMetric")
 test_evaluator = dict(type="LeafBoxMetric")
-del dataset, grey, last_steps, scoring
+del dataset, last_steps, load, scoring
