@@ -22,7 +22,7 @@ train_dataloader = dict(
     dataset=dict(
         margin=0.06,
         pipeline=[
-            dict(type="RandomView", degrees=8, jitter=0.05, label_stride=2),
+            dict(type="RandomView", degrees=8, jitter=0.05, rare_focus=0.5, label_stride=2),
             dict(type="RandomFlip", prob=0.5),
             dict(
                 type="PhotoMetricDistortion",
@@ -36,3 +36,9 @@ train_dataloader = dict(
     ),
 )
 optim_wrapper = dict(paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.3))))
+custom_hooks = [
+    dict(
+        type="FreezeHook",
+        prefixes=[f"backbone.timm_model.{layer}" for layer in ("conv1", "bn1", "layer1")],
+    ),
+]

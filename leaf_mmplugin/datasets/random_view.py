@@ -25,6 +25,7 @@ class RandomView(BaseTransform):
         jitter: How far each side of the box may be off, as a share of the box.
         leafless: How often to show a piece without any leaf, as a wrong box would.
         window: Keep only a random piece of the canvas, of this width and height.
+        rare_focus: How often that piece is put on the patch's rarest class, such as a lesion.
         label_stride: Make labels this much coarser than the canvas, for a head of that stride.
     """
 
@@ -35,16 +36,22 @@ class RandomView(BaseTransform):
         jitter: float = 0.06,
         leafless: float = 0.04,
         window: tuple[int, int] | None = None,
+        rare_focus: float = 0,
         label_stride: int = 1,
     ) -> None:
         self.degrees, self.quarter_turns, self.jitter = degrees, quarter_turns, jitter
         self.leafless, self.window, self.label_stride = leafless, window, label_stride
+        self.rare_focus = rare_focus
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         patch, view = results["patches"].read(results["patch_index"]), results["view"]
         turn, crop = self._choose_crop(patch, view)
         size = np.minimum(self.window or view.size, view.size)
-        corner = np.random.randint(np.maximum(crop.content - size, 0) + 1)
+        room = np.maximum(crop.content - size, 0)
+        corner = np.random.randint(room + 1)
+        if self.window and np.random.rand() < self.rare_focus:
+            spot = (crop.to_canvas @ turn @ _on_rarest_class(patch.mask))[:2]
+            corner = np.clip(spot - np.random.uniform(0.15, 0.85, 2) * size, 0, room).astype(int)
         to_image = _shift(-corner) @ crop.to_canvas @ turn
         content, stride = crop.content - corner, self.label_stride
         image = _warp(patch.bgr, to_image, size, content, cv2.INTER_LINEAR, PADDING)
@@ -97,6 +104,15 @@ def _leafless_box(patch: Patch) -> Box | None:
         if not patch.plants[top : top + down, left : left + across].any():
             return left, top, left + across, top + down
     return None
+
+
+def _on_rarest_class(mask: np.ndarray, step: int = 4) -> np.ndarray:
+    """A random pixel of it, as x, y and 1."""
+    coarse = mask[::step, ::step]
+    counts = np.bincount(coarse.ravel())
+    rows, columns = np.nonzero(coarse == np.where(counts, counts, coarse.size + 1).argmin())
+    index = np.random.randint(len(rows))
+    return np.array([columns[index] * step, rows[index] * step, 1])
 
 
 def _box_around(points: np.ndarray, matrix: np.ndarray) -> Box:

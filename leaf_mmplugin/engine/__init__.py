@@ -4,6 +4,7 @@ import leaf_mmplugin.compat  # noqa: F401  (MMSeg and MMDet do not import withou
 from leaf_mmplugin.engine.classes_from_data import ClassesFromDataHook
 from leaf_mmplugin.engine.distributed import LeafDataParallel, SharedBuffersHook
 from leaf_mmplugin.engine.finite import StopOnNaNHook
+from leaf_mmplugin.engine.freezing import FreezeHook
 from leaf_mmplugin.engine.model_folder_hook import ModelFolderHook
 from leaf_mmplugin.engine.precision import ChannelsLastHook, MixedPrecisionOptimWrapper
 from leaf_mmplugin.engine.resuming import QuickResumeTrainLoop
@@ -13,6 +14,7 @@ from leaf_mmplugin.engine.whole_photo_loops import WholePhotoTestLoop, WholePhot
 __all__ = [
     "ChannelsLastHook",
     "ClassesFromDataHook",
+    "FreezeHook",
     "LeafDataParallel",
     "MixedPrecisionOptimWrapper",
     "ModelFolderHook",
