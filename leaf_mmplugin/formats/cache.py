@@ -6,13 +6,17 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-__all__ = ["cache_path", "file_digest", "file_stamp"]
+__all__ = ["cache_path", "file_digest", "file_stamp", "key_digest"]
 
 
 def cache_path(section: str, *key: object, suffix: str = "") -> Path:
     """The place for whatever is made from exactly `key`."""
     root = Path(os.environ.get("LEAFSEG_CACHE") or user_cache_path("leaf_mmplugin"))
-    return root / section / (hashlib.sha256(repr(key).encode()).hexdigest()[:32] + suffix)
+    return root / section / (key_digest(*key) + suffix)
+
+
+def key_digest(*key: object) -> str:
+    return hashlib.sha256(repr(key).encode()).hexdigest()[:32]
 
 
 def file_digest(path: Path) -> str:

@@ -1,7 +1,7 @@
 """What the classes of a data set mean, as its masks show it."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal, TypeVar, get_args
+from collections.abc import Iterable
+from typing import Literal, get_args
 
 import cv2
 import numpy as np
@@ -9,23 +9,16 @@ import numpy as np
 from leaf_mmplugin.formats.masks import IGNORE
 from leaf_mmplugin.measure.regions import number_leaves
 
-__all__ = ["KINDS", "Kind", "infer_kind", "spread"]
+__all__ = ["KINDS", "Kind", "infer_kind"]
 
 Kind = Literal["species", "parts", "cover"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-Item = TypeVar("Item")
 
 _PART_OUTLINE_ON_PLANT = 0.6
 _FEWEST_PATCHES = 3
 _RAGGED_SOLIDITY = 0.7
 _FRAME_UNDER_CANOPY = 0.25
 _LONG_SIDE = 1024
-
-
-def spread(items: Sequence[Item], count: int) -> list[Item]:
-    """At most `count` of the items, evenly spaced."""
-    count = min(count, len(items))
-    return [items[step * len(items) // count] for step in range(count)]
 
 
 def infer_kind(labels: Iterable[tuple[np.ndarray, np.ndarray | None]]) -> Kind:

@@ -1,9 +1,11 @@
 """Masks whose pixels are class ids or leaf numbers."""
 
-import zlib
+import struct
 from pathlib import Path
 
+import cv2
 import numpy as np
+from isal import isal_zlib
 from PIL import Image
 
 from leaf_mmplugin.errors import InputError
@@ -21,6 +23,7 @@ __all__ = [
 ]
 
 IGNORE = 255
+_PNG_SIGNATURE, _WITH_PALETTE = b"\x89PNG\r\n\x1a\n", 3
 _CONVERT_IT = "Run `leafseg convert` on the set."
 
 
@@ -61,9 +64,21 @@ def read_objects(path: Path) -> np.ndarray:
 
 def write_mask(path: Path, mask: np.ndarray) -> None:
     """A palette PNG in VOC's colours."""
-    image = Image.fromarray(mask.astype(np.uint8, copy=False))
-    image.putpalette(PALETTE.tobytes())
-    _write_png(path, image)
+    # Pillow has no way to use ISA-L, which packs a mask ten times as fast as zlib.
+    height, width = mask.shape
+    rows = cv2.copyMakeBorder(mask.astype(np.uint8, copy=False), 0, 0, 1, 0, 0)  # PNG's "no filter"
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, _WITH_PALETTE, 0, 0, 0),
+        b"PLTE" + PALETTE.tobytes(),
+        b"IDAT" + isal_zlib.compress(rows, 1),
+        b"IEND",
+    ]
+    with atomic_file(path) as draft, draft.open("wb") as file:
+        file.write(_PNG_SIGNATURE)
+        for chunk in chunks:
+            file.write(
+                struct.pack(f">I{len(chunk)}sI", len(chunk) - 4, chunk, isal_zlib.crc32(chunk))
+            )
 
 
 def write_objects(path: Path, objects: np.ndarray) -> None:
@@ -71,10 +86,7 @@ def write_objects(path: Path, objects: np.ndarray) -> None:
     if objects.max() < IGNORE:
         write_mask(path, objects)
     else:
-        _write_png(path, Image.fromarray(objects.astype(np.uint16, copy=False)))
-
-
-def _write_png(path: Path, image: Image.Image) -> None:
-    with atomic_file(path) as draft:
-        # A mask is long runs of one value: run-length coding is both quick and small.
-        image.save(draft, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
+        with atomic_file(path) as draft:
+            Image.fromarray(objects.astype(np.uint16, copy=False)).save(
+                draft, "PNG", compress_level=1
+            )

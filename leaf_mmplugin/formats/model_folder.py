@@ -3,16 +3,27 @@
 import json
 import shutil
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from leaf_mmplugin.errors import InputError, UsageError
+from leaf_mmplugin.formats.cache import file_digest, key_digest
 from leaf_mmplugin.formats.output import atomic_file
 from leaf_mmplugin.formats.voc import Kind
 
-__all__ = ["MODEL_FILE", "Model", "Role", "Stage", "read_model", "weights_path", "write_model"]
+__all__ = [
+    "INT8_FOLDER",
+    "MODEL_FILE",
+    "Model",
+    "Role",
+    "Stage",
+    "read_model",
+    "weights_path",
+    "write_model",
+]
 
-MODEL_FILE = "model.json"
+MODEL_FILE, INT8_FOLDER = "model.json", "int8"
 _FORMAT_VERSION = 1
 
 Role = Literal["detector", "segmenter"]
@@ -29,6 +40,16 @@ class Stage:
     """Segmenters only: the rim around a leaf's box, or None if trained on whole photos."""
     threshold: float = 0.25
     """Detectors only: the lowest score that counts as a leaf."""
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with anything that a converted copy is made from."""
+        return key_digest(file_digest(self.weights), json.dumps(self.config), self.size)
+
+    @property
+    def int8_folder(self) -> Path:
+        """Where the model keeps this network in int8, if validation allowed that."""
+        return self.weights.parent / INT8_FOLDER / self.digest[:12]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from leaf_mmplugin.errors import UsageError
 
-__all__ = ["UNFINISHED", "atomic_file", "atomic_folder", "check_output_file", "check_output_folder"]
+__all__ = [
+    "UNFINISHED",
+    "atomic_file",
+    "atomic_folder",
+    "check_output_file",
+    "check_output_folder",
+    "check_replaceable_folder",
+]
 
 UNFINISHED = ".unfinished"
 """Where in its output folder a job keeps what it has done so far."""
@@ -67,6 +74,17 @@ def check_output_folder(
     if not overwrite:
         raise UsageError(
             f"{out}: holds an earlier result. Choose another --out or add --overwrite."
+        )
+
+
+def check_replaceable_folder(
+    out: Path, marker: str, ours: set[str], *, overwrite: bool, inputs: Iterable[Path]
+) -> None:
+    """For a result that is replaced whole, and so must hold no other files than `ours`."""
+    check_output_folder(out, marker=marker, overwrite=overwrite, inputs=inputs)
+    if others := sorted(path.name for path in out.glob("[!.]*") if path.name not in ours):
+        raise UsageError(
+            f"{out}: also holds {others[0]}, which would be lost. Choose another --out."
         )
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from leaf_mmplugin.errors import InputError, UsageError
 from leaf_mmplugin.formats.class_names import CLASS_NAMES_FILE, read_class_names
 from leaf_mmplugin.formats.files import fold, list_files, read_json, read_lines
-from leaf_mmplugin.formats.kinds import KINDS, Kind, infer_kind, spread
+from leaf_mmplugin.formats.kinds import KINDS, Kind, infer_kind
 from leaf_mmplugin.formats.masks import IGNORE, read_mask, read_objects
 from leaf_mmplugin.formats.photos import PHOTO_SUFFIXES
 from leaf_mmplugin.parallel import map_in_threads
+from leaf_mmplugin.sampling import spread
 
 __all__ = ["SPLITS", "Kind", "Sample", "VocFolder", "VocLayout", "find_voc_root"]
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.class_names import CLASS_NAMES_FILE
-from leaf_mmplugin.formats.kinds import spread
 from leaf_mmplugin.formats.mask_codes import find_runs
 from leaf_mmplugin.formats.masks import IGNORE
 from leaf_mmplugin.formats.photos import Photo, fingerprint
 from leaf_mmplugin.formats.pictures import open_picture
 from leaf_mmplugin.formats.voc import LISTS, Sample, VocFolder
 from leaf_mmplugin.parallel import map_in_threads
+from leaf_mmplugin.sampling import spread
 
 __all__ = ["Inspection", "inspect_sample", "quick_check", "set_problems", "shorten"]
 

@@ -9,10 +9,14 @@ import numpy as np
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.measure.regions import Box
 
-__all__ = ["PADDING", "Crop", "View", "pad_box", "resized_window"]
+__all__ = ["EVEN", "PADDING", "Crop", "View", "pad_box", "resized_window"]
 
 PADDING = 114
 """The grey that fills the rest of the canvas."""
+EVEN = 127
+"""In an enlarged map, the levels above this are positive log odds."""
+
+_LEVELS_A_LOGIT = 8
 
 
 @dataclass(frozen=True)
@@ -96,9 +100,10 @@ class Crop:
         scores = cv2.resize(scores, self.canvas)[: self.content[1], : self.content[0]]
         return cv2.transpose(scores) if self.turned else scores
 
-    def enlarge(self, scores: np.ndarray) -> np.ndarray:
-        """An `uncut` map at the photo's own scale."""
-        return cv2.resize(scores, self.window_size)
+    def enlarge(self, odds: np.ndarray) -> np.ndarray:
+        """An `uncut` map of log odds at the photo's own scale, in a byte a pixel around EVEN."""
+        levels = cv2.addWeighted(odds, _LEVELS_A_LOGIT, odds, 0, EVEN + 0.5, dtype=cv2.CV_8U)
+        return cv2.resize(levels, self.window_size, interpolation=cv2.INTER_LINEAR_EXACT)
 
 
 def pad_box(box: Box, margin: float, bounds: Box) -> Box:

@@ -5,7 +5,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from leaf_mmplugin.inference.geometry import Crop
+from leaf_mmplugin.inference.geometry import EVEN, Crop
+from leaf_mmplugin.measure.labels import paint
 
 __all__ = ["CropLogits"]
 
@@ -43,12 +44,11 @@ class CropLogits:
         """The best class from `first` on at each pixel of the window, at the photo's scale."""
         candidates = self.values[first:]
         wins = (candidates == candidates.max(axis=0)).any(axis=(1, 2))
-        base, *rivals = np.flatnonzero(wins) + first
+        base, *rivals = (np.flatnonzero(wins) + first).tolist()
         classes = np.full(self.crop.window_size[::-1], base, np.uint8)
-        best: np.ndarray | float = 0.0
-        for rival in rivals:
-            lead = self.crop.enlarge(self.crop.uncut(self.values[rival] - self.values[base]))
-            np.copyto(classes, np.uint8(rival), where=lead > best)
-            if rival != rivals[-1]:
-                best = np.maximum(lead, best, out=lead)
+        best = self.values[base]
+        for rival in rivals:  # each paints over those before it, where it leads them all
+            lead = self.crop.enlarge(self.crop.uncut(self.values[rival] - best))
+            paint(classes, rival, where=(lead > EVEN).view(np.uint8))
+            best = np.maximum(best, self.values[rival])
         return classes

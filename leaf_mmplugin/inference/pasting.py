@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.formats.voc import Kind
+from leaf_mmplugin.inference.geometry import EVEN
 from leaf_mmplugin.inference.logits import CropLogits
 from leaf_mmplugin.inference.outline import Outline
 from leaf_mmplugin.inference.segmentation import Leaf, Segmentation
-from leaf_mmplugin.measure.labels import resize_labels
+from leaf_mmplugin.measure.labels import paint, resize_labels
 from leaf_mmplugin.measure.regions import Box, leaf_boxes, number_leaves
 
 __all__ = ["paste_leaves", "paste_whole"]
@@ -22,22 +23,22 @@ def paste_leaves(outlines: Sequence[Outline], width: int, height: int, kind: Kin
     """One leaf for each outline, given best box first. A pixel goes to the higher score."""
     mask = np.zeros((height, width), np.uint8)
     objects = np.zeros((height, width), np.min_scalar_type(len(outlines)))
-    held_by = np.zeros((height, width), np.float32) if len(outlines) > 1 else None
+    held_by = np.full((height, width), EVEN, np.uint8) if len(outlines) > 1 else None
     leaves = []
     for number, outline in enumerate(outlines, start=1):
         crop = outline.logits.crop
         leafness = crop.enlarge(outline.leafness)
-        won = leafness > 0
+        won = leafness > EVEN
         if held_by is not None:
             held = held_by[crop.slices]
-            if np.count_nonzero(won & (held > 0)) > _SAME_LEAF_OVERLAP * np.count_nonzero(won):
+            if np.count_nonzero(won & (held > EVEN)) > _SAME_LEAF_OVERLAP * np.count_nonzero(won):
                 continue  # a second box around a leaf that is already there
             won = leafness > held
             np.maximum(held, leafness, out=held)
         class_id, score = _vote(outline.logits, outline.inside, kind)
-        classes = outline.logits.best_classes(first=1) if kind == "parts" else np.uint8(class_id)
-        np.copyto(mask[crop.slices], classes, where=won)
-        np.copyto(objects[crop.slices], objects.dtype.type(number), where=won)
+        classes = outline.logits.best_classes(first=1) if kind == "parts" else class_id
+        paint(mask[crop.slices], classes, where=won.view(np.uint8))
+        paint(objects[crop.slices], number, where=won.view(np.uint8))
         leaves.append(Leaf(number, class_id, score, crop.window))
     return _in_reading_order(mask, objects, leaves)
 
@@ -47,7 +48,7 @@ def paste_whole(logits: CropLogits, kind: Kind) -> Segmentation:
     if kind == "cover":
         mask = objects = logits.best_classes()
     else:
-        objects = number_leaves((logits.crop.enlarge(logits.leafness) > 0).view(np.uint8))
+        objects = number_leaves((logits.crop.enlarge(logits.leafness) > EVEN).view(np.uint8))
     coarse = resize_labels(objects, logits.leafness.shape)
     leaves = []
     for number, box in leaf_boxes(objects).items():

@@ -11,12 +11,13 @@ from leaf_mmplugin.inference.geometry import Crop, View
 from leaf_mmplugin.inference.logits import CropLogits
 from leaf_mmplugin.measure.regions import Box
 
-__all__ = ["Detector", "Network", "Segmenter"]
+__all__ = ["SAME_BOX_IOU", "Detector", "Network", "Segmenter"]
 
 Network = Callable[[np.ndarray], np.ndarray]
 """Takes canvases as batch x height x width x RGB, in uint8."""
 
-_SAME_BOX_IOU = 0.6
+SAME_BOX_IOU = 0.6
+_STRIDE = 32
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,16 @@ class Detector:
         """Each photo's leaf boxes, best first."""
         crops = [self.view.whole(photo.width, photo.height) for photo in photos]
         batch = np.stack([crop.cut(photo) for crop, photo in zip(crops, photos, strict=True)])
-        return [self._boxes(*pair) for pair in zip(self.network(batch), crops, strict=True)]
+        # Padding costs as much as picture, so only what the coarsest grid needs is kept.
+        width, height = -(-np.max([crop.content for crop in crops], axis=0) // _STRIDE) * _STRIDE
+        outputs = self.network(np.ascontiguousarray(batch[:, :height, :width]))
+        return [self._boxes(*pair) for pair in zip(outputs, crops, strict=True)]
 
     def _boxes(self, candidates: np.ndarray, crop: Crop) -> list[Box]:
         candidates = candidates[candidates[:, 4] >= self.threshold]
         corners, scores = candidates[:, :4], candidates[:, 4]
         sized = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
-        kept = list(cv2.dnn.NMSBoxes(sized.tolist(), scores.tolist(), 0, _SAME_BOX_IOU))
+        kept = list(cv2.dnn.NMSBoxes(sized.tolist(), scores.tolist(), 0, SAME_BOX_IOU))
         boxes = np.clip(crop.boxes_on_photo(corners[kept]).round(), 0, crop.window_size * 2)
         return [
             (left, top, right, bottom)

@@ -5,13 +5,19 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-__all__ = ["count_classes", "resize_labels"]
+__all__ = ["count_classes", "paint", "resize_labels"]
 
 
 def resize_labels(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Each new pixel takes the label under its centre."""
     labels = labels if labels.dtype == np.uint8 else labels.astype(np.uint16, copy=False)
     return cv2.resize(labels, (shape[1], shape[0]), interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def paint(target: np.ndarray, labels: np.ndarray | int, where: np.ndarray) -> None:
+    """As `target[where] = labels` for a uint8 `where`, but several times faster."""
+    source = labels if isinstance(labels, np.ndarray) else np.full_like(target, labels)
+    cv2.copyTo(source, where, target)
 
 
 def count_classes(mask: np.ndarray, likely: Iterable[int] = ()) -> dict[int, int]:

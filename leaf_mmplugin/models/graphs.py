@@ -33,7 +33,7 @@ def _meta(batch: Tensor) -> dict[str, Any]:
 class SegmenterGraph(nn.Module):
     """Gives logits at the head's own stride wherever MMSeg would only enlarge them."""
 
-    traceable = True
+    traceable, any_size = True, False
 
     def __init__(self, model: Any, mirror: bool = False) -> None:
         super().__init__()
@@ -66,6 +66,8 @@ class SegmenterGraph(nn.Module):
 
 class DetectorGraph(nn.Module):
     """Gives batch x candidates x (left, top, right, bottom, score)."""
+
+    any_size = True  # a trace of it holds for other canvases too
 
     def __init__(self, model: Any) -> None:
         super().__init__()

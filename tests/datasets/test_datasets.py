@@ -61,6 +61,16 @@ def test_a_crop_labels_only_its_own_leaf_wherever_it_is_turned(published, view):
         assert np.mean((colour > 128) == (labels == index + 1)) > 0.98
 
 
+def test_a_focused_window_always_shows_the_rarest_class(published):
+    def share_with_a_leaf(focus):
+        np.random.seed(0)
+        step = dict(type="RandomView", window=(16, 16), rare_focus=focus, degrees=30)
+        dataset = build(LeafCropDataset, "mmseg", published, step, size=(192, 256), margin=None)
+        return np.mean([(dataset[0]["gt_seg_map"] == 2).any() for _ in range(30)])
+
+    assert share_with_a_leaf(1) == 1 > 2 * share_with_a_leaf(0)
+
+
 def test_leafless_crops_hold_no_leaf(published):
     np.random.seed(0)
     step = dict(type="RandomView", leafless=1)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from leaf_mmplugin.formats.photos import Photo
-from leaf_mmplugin.inference.geometry import PADDING, View, resized_window
+from leaf_mmplugin.inference.geometry import EVEN, PADDING, View, resized_window
 
 views = st.builds(
     View, st.sampled_from([(64, 64), (96, 32), (32, 96)]), st.sampled_from([None, 0.0, 0.1])
@@ -37,9 +37,10 @@ def test_what_is_cut_comes_back_to_its_place(view, box):
     assert (canvas[:, crop.content[0] :] == PADDING).all()
     rim = int(1 / crop.scale) + 1  # beyond the outermost samples nothing can be interpolated
     for channel in (0, 1):
-        back = crop.enlarge(crop.uncut(canvas[..., channel].astype(np.float32)))
+        odds = (canvas[..., channel].astype(np.float32) - EVEN - 0.5) / 8  # eight levels a logit
+        back = crop.enlarge(crop.uncut(odds)).astype(int)
         error = (back - RAMPS[crop.slices][..., channel])[rim:-rim, rim:-rim]
-        assert np.abs(error).max(initial=0) < 1.6  # halving rounds each 8-bit mean up
+        assert np.abs(error).max(initial=0) <= 2  # halving rounds each 8-bit mean up
 
 
 def test_a_reduced_decoding_gives_the_window_that_pillow_gives(tmp_path):

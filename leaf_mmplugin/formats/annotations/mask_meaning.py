@@ -11,12 +11,12 @@ import numpy as np
 
 from leaf_mmplugin.errors import InputError, UsageError
 from leaf_mmplugin.formats.annotations.source import align
-from leaf_mmplugin.formats.kinds import spread
 from leaf_mmplugin.formats.mask_codes import recode
 from leaf_mmplugin.formats.mask_sets import MaskSet, open_mask_set
 from leaf_mmplugin.formats.masks import IGNORE
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.measure.regions import leaf_boxes
+from leaf_mmplugin.sampling import spread
 
 __all__ = ["MaskMeaning", "MaskOptions", "Values", "decide_meaning"]
 

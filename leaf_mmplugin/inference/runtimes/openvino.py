@@ -1,9 +1,14 @@
 """OpenVINO: the fast path on a CPU. Running a converted network needs no torch."""
 
+import io
+import logging
 import os
 import sys
 import threading
 import warnings
+from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stdout
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -11,16 +16,20 @@ from typing import Any
 
 import numpy as np
 
+from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.output import atomic_folder
 from leaf_mmplugin.parallel import core_count
 
-__all__ = ["OpenVinoNetwork", "convert_graph", "openvino_version"]
+__all__ = ["OpenVinoNetwork", "convert_graph", "openvino_version", "quantise"]
 
 _NETWORK_FILE = "network.xml"
+_CANVAS_SHAPES_KEPT = 8
+# OpenVINO's bindings deadlock when two threads make a process's first inference at once.
+_first_run, _has_run = threading.Lock(), threading.Event()
 
 
 def _openvino() -> ModuleType:
-    """Its converter reports usage on import unless the telemetry package looks absent."""
+    """It and NNCF report usage unless the telemetry package looks absent."""
     sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
     return import_module("openvino")
 
@@ -37,7 +46,54 @@ def convert_graph(graph: Any, size: tuple[int, int], folder: Path) -> None:
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # the tracer warns of every shape that it fixes
         traced = torch.jit.trace(graph, example, check_trace=False)
-        network = _openvino().convert_model(traced, example_input=example, input=[*example.shape])
+        shape = [1, -1, -1, 3] if graph.any_size else [*example.shape]
+        _save(_openvino().convert_model(traced, example_input=example, input=shape), folder)
+
+
+def quantise(source: Path, canvases: Sequence[np.ndarray], folder: Path) -> None:
+    """Store an int8 copy of a converted network, with its ranges taken from `canvases`."""
+    network = _read(source)
+    # It loads torch's compiler support, which warns of a missing CUDA.
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
+    import nncf  # after OpenVINO, which has hidden the telemetry
+
+    nncf.disable_logging()
+    # Seven-bit weights: with eight, sums saturate on processors without VNNI, and only there.
+    settings = nncf.AdvancedQuantizationParameters(
+        overflow_fix=nncf.OverflowFix.ENABLE, disable_bias_correction=True
+    )
+    with redirect_stdout(io.StringIO()):  # its progress bars
+        quantised = nncf.quantize(
+            network,
+            nncf.Dataset([canvas[None] for canvas in canvases]),
+            preset=nncf.QuantizationPreset.MIXED,
+            subset_size=len(canvases),
+            ignored_scope=nncf.IgnoredScope(names=_last_steps(network), validate=False),
+            advanced_parameters=settings,
+        )
+    _save(quantised, folder)
+
+
+def _last_steps(network: Any) -> list[str]:
+    """All after the last convolutions. Box corners and logits need more than 256 levels."""
+    names, pending = set(), list(network.get_results())
+    while pending:
+        step = pending.pop()
+        if step.get_friendly_name() not in names and step.get_type_name() != "Convolution":
+            names.add(step.get_friendly_name())
+            if step.get_type_name() != "ShapeOf":
+                pending += [source.get_node() for source in step.input_values()]
+    return sorted(names)
+
+
+def _read(folder: Path) -> Any:
+    try:
+        return _openvino().Core().read_model(os.fspath(folder / _NETWORK_FILE))
+    except RuntimeError as error:
+        raise InputError(f"{folder}: OpenVINO cannot read it. Delete that folder.") from error
+
+
+def _save(network: Any, folder: Path) -> None:
     with atomic_folder(folder) as draft:
         _openvino().save_model(network, draft / _NETWORK_FILE, compress_to_fp16=False)
 
@@ -49,22 +105,27 @@ class OpenVinoNetwork:
     """
 
     def __init__(self, folder: Path, callers: int = 1, exact: bool = False) -> None:
-        settings = {
+        self._settings = {
             "PERFORMANCE_HINT": "THROUGHPUT" if callers > 1 else "LATENCY",
             "NUM_STREAMS": str(callers),
             "INFERENCE_NUM_THREADS": str(core_count()),
             "ENABLE_CPU_PINNING": "NO",  # the cores also decode and write
         }
         if exact:
-            settings["INFERENCE_PRECISION_HINT"] = "f32"
-        path = os.fspath(folder / _NETWORK_FILE)
-        self._compiled = _openvino().Core().compile_model(path, "CPU", settings)
-        self._per_thread = threading.local()
+            self._settings["INFERENCE_PRECISION_HINT"] = "f32"
+        self._network, self._lock = _read(folder), threading.Lock()
+        self._idle_requests = lru_cache(_CANVAS_SHAPES_KEPT)(self._compile)
 
     def __call__(self, batch: np.ndarray) -> np.ndarray:
-        if not hasattr(self._per_thread, "request"):
-            self._per_thread.request = self._compiled.create_infer_request()
-        request = self._per_thread.request
-        return np.concatenate(
-            [request.infer(one[None], share_inputs=True)[0] for one in batch], dtype=np.float32
-        )
+        with self._lock:
+            compiled, idle = self._idle_requests(batch.shape[1:])
+            request = idle.pop() if idle else compiled.create_infer_request()
+        with nullcontext() if _has_run.is_set() else _first_run:
+            outputs = [request.infer(one[None], share_inputs=True)[0] for one in batch]
+            _has_run.set()
+        idle.append(request)
+        return np.concatenate(outputs, dtype=np.float32)
+
+    def _compile(self, shape: tuple[int, ...]) -> tuple[Any, list[Any]]:
+        self._network.reshape([1, *shape])  # a fixed shape runs faster than a free one
+        return _openvino().Core().compile_model(self._network, "CPU", self._settings), []

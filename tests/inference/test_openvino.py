@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+import numpy as np
+
+from leaf_mmplugin.apis.loading import load_pipeline
+from leaf_mmplugin.sample.scenes import draw_scene
+from leaf_mmplugin.shipped import STARTER
+
+ALL_AT_ONCE = """
+import threading, numpy as np
+from leaf_mmplugin.apis.loading import load_pipeline
+network = load_pipeline("starter", device="cpu", many=True).detector.network
+start = threading.Barrier(16)
+def run():
+    start.wait()
+    network(np.zeros((1, 32, 32, 3), np.uint8))
+for _ in range(16):
+    threading.Thread(target=run).start()
+"""
+
+
+def test_threads_that_start_together_all_finish():
+    for _ in range(3):
+        subprocess.run([sys.executable, "-c", ALL_AT_ONCE], check=True, timeout=120)
+
+
+def test_a_converted_detector_gives_pytorchs_boxes_on_any_canvas():
+    ours, reference = (
+        load_pipeline(STARTER, device="cpu", runtime=runtime).detector.network
+        for runtime in ("openvino", "pytorch")
+    )
+    for size in ((384, 288), (384, 96), (160, 288)):
+        batch = draw_scene(0, size).rgb[None]
+        np.testing.assert_allclose(ours(batch), reference(batch), atol=0.02)
