@@ -6,7 +6,7 @@ setup(
     packages=[*find_packages(include=["leaf_mmplugin*"]), "leaf_mmplugin.configs"],
     package_dir={"leaf_mmplugin.configs": "configs"},
     package_data={
-        "leaf_mmplugin": ["py.typed", "**/*.html", "**/*.css", "**/*.js"],
+        "leaf_mmplugin": ["py.typed", "**/*.html", "**/*.css", "**/*.js", "starter/**/*"],
         "leaf_mmplugin.configs": ["**/*.py"],
     },
 )

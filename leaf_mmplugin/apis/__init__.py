@@ -10,6 +10,7 @@ _MODULES = {
     "convert": "conversion",
     "demo": "demonstration",
     "explain": "explaining",
+    "export": "exporting",
     "fit": "fitting",
     "load_config": "configuration",
     "measure": "measuring",

@@ -9,8 +9,8 @@ from typing import Any
 
 from mmengine.config import Config
 
+from leaf_mmplugin.apis.assembly import detector_stage
 from leaf_mmplugin.apis.benchmark_runs import Trainer
-from leaf_mmplugin.apis.packing import detector_stage
 from leaf_mmplugin.apis.training import DownloadError, fetch_starting_weights
 from leaf_mmplugin.apis.zoo import adapted_model, find_config, names_starting_weights, try_a_step
 from leaf_mmplugin.errors import LeafError, UsageError

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from leaf_mmplugin.formats.kinds import spread
 from leaf_mmplugin.formats.masks import IGNORE
-from leaf_mmplugin.formats.output import atomic_folder, check_output_folder
+from leaf_mmplugin.formats.output import atomic_folder, check_replaceable_folder
 from leaf_mmplugin.formats.voc import MASKS, PHOTOS, SPLITS, Sample, VocFolder
 from leaf_mmplugin.formats.voc_check import Inspection, inspect_sample, set_problems
 from leaf_mmplugin.parallel import map_in_threads
 from leaf_mmplugin.progress import track
 from leaf_mmplugin.report.data_check import draw_contact_sheet, draw_frequencies
+from leaf_mmplugin.sampling import spread
 
 __all__ = ["DataCheck", "check"]
 
@@ -38,7 +38,8 @@ def check(data: Path, *, out: Path | None = None, overwrite: bool = False) -> Da
     folder = VocFolder(Path(data))
     if out is not None:
         out = Path(out)
-        check_output_folder(out, marker=_FREQUENCIES, overwrite=overwrite, inputs=[folder.root])
+        ours = {_FREQUENCIES, _CONTACT_SHEET}
+        check_replaceable_folder(out, _FREQUENCIES, ours, overwrite=overwrite, inputs=[folder.root])
     listed = [(split, sample) for split in SPLITS for sample in folder.samples(split)]
     inspections = map_in_threads(lambda each: inspect_sample(each[1], folder), listed)
     inspected: Inspected = defaultdict(dict)

@@ -7,13 +7,13 @@ from typing import Any
 import torch
 from mmengine.config import Config
 
-from leaf_mmplugin.apis.packing import detector_stage
+from leaf_mmplugin.apis.assembly import detector_stage
 from leaf_mmplugin.engine.classes_from_data import set_class_count
 from leaf_mmplugin.engine.run_facts import classes_of, dataset_of, role_of
 from leaf_mmplugin.errors import UsageError
 from leaf_mmplugin.formats.model_folder import Stage, read_model
 from leaf_mmplugin.parallel import core_count
-from leaf_mmplugin.shipped import CONFIG_PREFIX, shipped_config
+from leaf_mmplugin.shipped import CONFIG_PREFIX, model_path, shipped_config
 
 __all__ = ["load_config", "splits_of", "stage_in"]
 
@@ -54,7 +54,7 @@ def stage_in(source: Path, cfg: Config) -> Stage:
     """The stage that `cfg` trains, from a model folder, a work directory or a `.pt` file."""
     if role_of(cfg) == "detector":
         return detector_stage(source)
-    stage = read_model(source).stages.get("segmenter")
+    stage = read_model(model_path(source)).stages.get("segmenter")
     if stage is None:
         raise UsageError(f"{source}: holds only a detector, and this config is a segmenter's.")
     return stage

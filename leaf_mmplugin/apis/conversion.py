@@ -19,20 +19,23 @@ from leaf_mmplugin.formats.annotations.mask_meaning import MaskOptions, Values
 from leaf_mmplugin.formats.annotations.source import Entry, Scene
 from leaf_mmplugin.formats.annotations.split_lists import follow_selections
 from leaf_mmplugin.formats.annotations.splits import Written, make_split
+from leaf_mmplugin.formats.class_names import CLASS_NAMES_FILE
 from leaf_mmplugin.formats.files import distinct_names
-from leaf_mmplugin.formats.kinds import KINDS, Kind, infer_kind, spread
+from leaf_mmplugin.formats.kinds import KINDS, Kind, infer_kind
 from leaf_mmplugin.formats.mask_codes import find_runs
 from leaf_mmplugin.formats.masks import IGNORE
-from leaf_mmplugin.formats.output import atomic_folder, check_output_folder
-from leaf_mmplugin.formats.voc import INFO_FILE, VocFolder
+from leaf_mmplugin.formats.output import atomic_folder, check_replaceable_folder
+from leaf_mmplugin.formats.voc import INFO_FILE, LISTS, MASKS, OBJECTS, PHOTOS, VocFolder
 from leaf_mmplugin.formats.voc_check import shorten
 from leaf_mmplugin.formats.voc_writer import write_index, write_sample
 from leaf_mmplugin.parallel import map_in_threads
 from leaf_mmplugin.progress import track
+from leaf_mmplugin.sampling import spread
 
 __all__ = ["Conversion", "convert"]
 
 _PHOTOS_TO_INFER_KIND = 48
+_WRITTEN = {PHOTOS, MASKS, OBJECTS, Path(LISTS).parts[0], CLASS_NAMES_FILE, INFO_FILE, *EXPORTS}
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def convert(
     if not set(also) <= EXPORTS.keys():
         raise UsageError(f"--also takes {' and '.join(EXPORTS)}, not {', '.join(also)}.")
     inputs = [photos, labels] if labels else [photos]
-    check_output_folder(out, marker=INFO_FILE, overwrite=overwrite, inputs=inputs)
+    check_replaceable_folder(out, INFO_FILE, _WRITTEN, overwrite=overwrite, inputs=inputs)
 
     by_place = not any("=" in name for name in classes or ())
     options = MaskOptions(values, len(classes) if classes and by_place else 0, invert)

@@ -24,7 +24,7 @@ _FOLDERS = {
 
 
 def demo(
-    out: Path | str, *, minutes: float = 3.5, photos: int = 300, overwrite: bool = False
+    out: Path | str, *, minutes: float = 2.5, photos: int = 300, overwrite: bool = False
 ) -> Outcome:
     """Draw `photos` labelled photos, fit both stages without any download, and predict others."""
     out = Path(out)

@@ -17,6 +17,7 @@ from leaf_mmplugin.models.graphs import SegmenterGraph
 from leaf_mmplugin.models.stored import load_network
 from leaf_mmplugin.report.explanation import Depth, draw_explanation
 from leaf_mmplugin.report.overlay import draw_overlay
+from leaf_mmplugin.shipped import model_path
 
 __all__ = ["explain"]
 
@@ -35,7 +36,7 @@ def explain(
     overwrite: bool = False,
 ) -> Path:
     """Draw the segmenter's activations and Grad-CAM; behind a detector, on one `leaf`'s crop."""
-    source, model, out = Path(photo), Path(model), Path(out)
+    source, model, out = Path(photo), model_path(model), Path(out)
     check_output_file(out, suffixes=(".png", ".pdf"), overwrite=overwrite)
     if out.resolve() == source.resolve():
         raise UsageError(f"{out}: is the photo itself. Choose another --out.")

@@ -12,6 +12,7 @@ from leaf_mmplugin.errors import InputError
 from leaf_mmplugin.formats.voc import Sample, VocFolder
 from leaf_mmplugin.measure.regions import leaf_boxes
 from leaf_mmplugin.parallel import core_count, map_in_threads
+from leaf_mmplugin.sampling import spread
 
 __all__ = ["Plan", "plan_fit"]
 
@@ -45,7 +46,7 @@ def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
         boxes = np.reshape(list(leaf_boxes(objects).values()), (-1, 4))
         return (photo.width, photo.height), boxes[:, 2:] - boxes[:, :2]
 
-    seen = list(map_in_threads(look, samples[:: math.ceil(len(samples) / _PHOTOS_TO_LOOK_AT)]))
+    seen = list(map_in_threads(look, spread(samples, _PHOTOS_TO_LOOK_AT)))
     photos = np.array([size for size, _ in seen])
     reading = 0.02 * float(np.median(photos.prod(axis=1))) / 1e6
     affordable_side = float(np.clip(384 * (minutes * pairs_of_cores / 10) ** (1 / 3), 128, 640))

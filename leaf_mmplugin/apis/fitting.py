@@ -11,9 +11,11 @@ from typing import Literal
 
 from mmengine.config import Config
 
+from leaf_mmplugin.apis.assembly import assemble_model
 from leaf_mmplugin.apis.configuration import stage_in
 from leaf_mmplugin.apis.fit_plan import plan_fit
-from leaf_mmplugin.apis.packing import assemble_model, check_model_output
+from leaf_mmplugin.apis.packing import check_model_output
+from leaf_mmplugin.apis.quantising import add_int8
 from leaf_mmplugin.apis.timed_training import timed_config, train_until
 from leaf_mmplugin.apis.training import fetch_starting_weights
 from leaf_mmplugin.engine.classes_from_data import set_class_count
@@ -26,6 +28,7 @@ from leaf_mmplugin.formats.voc import VocFolder
 from leaf_mmplugin.formats.voc_check import quick_check
 from leaf_mmplugin.models.stored import trusted_config
 from leaf_mmplugin.progress import say
+from leaf_mmplugin.shipped import STARTER, model_path
 
 __all__ = ["Fitted", "Recipe", "fit"]
 
@@ -33,6 +36,7 @@ Recipe = Literal["fast", "paper", "canopy"]
 
 _SECONDS_TO_START_AND_STOP = 12  # importing the libraries, building and storing the networks
 _SECONDS_FOR_A_LAST_RESORT = 45
+_SECONDS_FOR_INT8, _FEWEST_MINUTES_FOR_INT8 = 30, 8
 
 
 @dataclass(frozen=True)
@@ -68,9 +72,15 @@ def fit(
     configs = {role: timed_config(role, recipe, folder, plan) for role in roles}
     if not pretrained:
         configs["segmenter"].model.backbone.pretrained = False
-    if start_from:
-        _start_from(Path(start_from), configs)
+    if recipe != "paper":  # ImageNet is the better start for a segmenter
+        starts = {role: configs[role] for role in roles if role == "detector" or not pretrained}
+        _start_from(STARTER, starts)
+    if start_from and not _start_from(model_path(start_from), configs):
+        raise UsageError(f"{start_from}: holds only a detector, and this recipe trains none.")
     fetch_starting_weights(configs["segmenter"].model)  # not after the detector's minutes
+
+    int8 = recipe != "paper" and minutes >= _FEWEST_MINUTES_FOR_INT8
+    deadline -= _SECONDS_FOR_INT8 * int8
 
     log = io.StringIO()
     with tempfile.TemporaryDirectory() as work, redirect_stdout(log):
@@ -83,20 +93,21 @@ def fit(
                 say("A model needs a segmenter too, so that now trains briefly.")
                 deadline = min(deadline, time.monotonic() + _SECONDS_FOR_A_LAST_RESORT)
             segmenter.val_cfg.detector = detector.as_posix()
-        train_until(segmenter, work_dirs["segmenter"], deadline)
+        int8 &= train_until(segmenter, work_dirs["segmenter"], deadline)
         with atomic_folder(out) as draft:
             write_model(draft, assemble_model(work_dirs["segmenter"], detector))
             (draft / "training.log").write_text(log.getvalue(), "utf-8")
+        if int8:  # after the model is safe
+            add_int8(out, folder)
         return Fitted(out, {role: best_scores(folder) for role, folder in work_dirs.items()})
 
 
-def _start_from(source: Path, configs: dict[Role, Config]) -> None:
-    """Each stage that `source` holds takes its network and its weights from there."""
+def _start_from(source: Path, configs: dict[Role, Config]) -> bool:
+    """Each stage that `source` holds takes its network and weights from there; False if none."""
     held = ["detector"] if source.is_file() else list(read_model(source).stages)
-    if not configs.keys() & held:
-        raise UsageError(f"{source}: holds only a detector, and this recipe trains none.")
     for role, cfg in configs.items():
         if role in held:
             stage = stage_in(source, cfg)
             cfg.model, cfg.load_from = trusted_config(stage), str(stage.weights)
             set_class_count(cfg.model, len(classes_of(cfg)))
+    return bool(configs.keys() & held)

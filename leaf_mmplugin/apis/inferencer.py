@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from leaf_mmplugin.apis.loading import Runtime, load_pipeline
+from leaf_mmplugin.apis.loading import Runtime, chosen_model, load_pipeline
 from leaf_mmplugin.apis.measure_options import MeasureOptions
 from leaf_mmplugin.apis.measurer import Measurer, Scene
 from leaf_mmplugin.formats.photos import Photo, find_photos
@@ -38,11 +38,11 @@ class LeafResult:
 
 
 class LeafInferencer:
-    """A loaded model. `options` are those of `MeasureOptions`, such as `dpi=300`."""
+    """A model, or else the starter. `options` are those of `MeasureOptions`, such as `dpi=300`."""
 
     def __init__(
         self,
-        model: str | os.PathLike[str],
+        model: str | os.PathLike[str] | None = None,
         *,
         detector: str | Path | None = None,
         device: str | None = None,
@@ -50,13 +50,13 @@ class LeafInferencer:
         imports: Sequence[str] = (),
         **options: Any,
     ) -> None:
-        measure_options = MeasureOptions(**options)
+        measure_options, folder = MeasureOptions(**options), chosen_model(model)
         self._pipeline = load_pipeline(
-            Path(model), detector=detector, device=device, runtime=runtime, imports=imports
+            folder, detector=detector, device=device, runtime=runtime, imports=imports
         )
         self.classes = list(self._pipeline.classes)
         traits = Traits(self.classes, self._pipeline.kind)
-        self._measurer = Measurer(traits, measure_options, Path(model).resolve().name)
+        self._measurer = Measurer(traits, measure_options, folder.resolve().name)
 
     def __call__(self, source: Source | Sequence[Source]) -> Any:
         """A `LeafResult` for a file or an RGB array; a list of them for a list or a folder."""

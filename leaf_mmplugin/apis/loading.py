@@ -1,6 +1,5 @@
 """From a model folder to a pipeline, on the fastest runtime that can run it."""
 
-import json
 import os
 from collections.abc import Sequence
 from ctypes.util import find_library
@@ -9,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from leaf_mmplugin import __version__
-from leaf_mmplugin.apis.packing import assemble_model
+from leaf_mmplugin.apis.assembly import assemble_model
 from leaf_mmplugin.errors import LeafError, UsageError
-from leaf_mmplugin.formats.cache import cache_path, file_digest
+from leaf_mmplugin.formats.cache import cache_path
 from leaf_mmplugin.formats.model_folder import Role, Stage
 from leaf_mmplugin.inference.geometry import View
 from leaf_mmplugin.inference.pipeline import Pipeline
@@ -19,13 +18,24 @@ from leaf_mmplugin.inference.runtimes import openvino
 from leaf_mmplugin.inference.stages import Detector, Network, Segmenter
 from leaf_mmplugin.parallel import core_count
 from leaf_mmplugin.progress import say
+from leaf_mmplugin.shipped import STARTER, model_path
 
-__all__ = ["Runtime", "import_modules", "load_pipeline"]
+__all__ = ["Runtime", "chosen_model", "converted", "import_modules", "load_pipeline"]
 
 Runtime = Literal["auto", "openvino", "pytorch"]
 
 _CUDA_BATCH_SIZE = 8
 _MOST_WORKERS = 16  # each holds a photo and its masks
+
+
+def chosen_model(model: str | os.PathLike[str] | None) -> Path:
+    if model is None:
+        say(
+            "No model is given, so this uses the starter model. It is for detached leaves on "
+            "paper, a table or a scanner, not for whole plants, fields or thermal images, and it "
+            "tells no species or disease. `leafseg fit` trains a model on your own photos."
+        )
+    return STARTER if model is None else model_path(model)
 
 
 def load_pipeline(
@@ -45,10 +55,13 @@ def load_pipeline(
 
     def network(role: Role) -> Network:
         stage = stored.stages[role]
-        converts = device == "cpu" and runtime != "pytorch"
-        if converts and (folder := _converted(stage, role, required=runtime == "openvino")):
-            # bf16 would round a box's corners to whole pixels of the canvas or worse.
-            return openvino.OpenVinoNetwork(folder, workers, exact=role == "detector")
+        if device == "cpu" and runtime != "pytorch":
+            in_int8 = runtime == "auto" and stage.int8_folder.is_dir()
+            required = runtime == "openvino"
+            if folder := stage.int8_folder if in_int8 else converted(stage, role, required):
+                # bf16 would round a box's corners to whole pixels of the canvas or worse.
+                exact = in_int8 or role == "detector"
+                return openvino.OpenVinoNetwork(folder, workers, exact)
         half = device.startswith("cuda") and runtime == "auto"
         return _torch_network(stage, role, device, half)
 
@@ -95,10 +108,9 @@ def _choose_device(device: str | None, runtime: Runtime) -> str:
     return device
 
 
-def _converted(stage: Stage, role: Role, required: bool) -> Path | None:
+def converted(stage: Stage, role: Role, required: bool = False) -> Path | None:
     """The stage's OpenVINO copy in the cache, made on first use; None if it cannot be made."""
-    key = file_digest(stage.weights), json.dumps(stage.config), stage.size
-    folder = cache_path("openvino", *key, openvino.openvino_version(), __version__)
+    folder = cache_path("openvino", stage.digest, openvino.openvino_version(), __version__)
     if folder.is_dir():
         return folder
     say(f"Converting the {role} for this computer; this happens once.")

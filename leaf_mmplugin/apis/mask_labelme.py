@@ -13,9 +13,10 @@ from leaf_mmplugin.formats.annotations.labelme_folders import open_labelme_folde
 from leaf_mmplugin.formats.annotations.leaf_numbers import settle_leaves
 from leaf_mmplugin.formats.annotations.pairing import PhotoIndex
 from leaf_mmplugin.formats.files import list_files, read_json
-from leaf_mmplugin.formats.kinds import infer_kind, spread
+from leaf_mmplugin.formats.kinds import infer_kind
 from leaf_mmplugin.formats.photos import Photo, only_photos
 from leaf_mmplugin.formats.results import ResultFolder
+from leaf_mmplugin.sampling import spread
 
 __all__ = ["open_labelme"]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from leaf_mmplugin.apis.companions import Companions, find_thermal_files
-from leaf_mmplugin.apis.loading import Runtime, load_pipeline
+from leaf_mmplugin.apis.loading import Runtime, chosen_model, load_pipeline
 from leaf_mmplugin.apis.measure_options import MeasureOptions
 from leaf_mmplugin.apis.measurer import Measurer, Scene
 from leaf_mmplugin.apis.recording import Recorder
@@ -30,7 +30,7 @@ __all__ = ["predict"]
 def predict(
     sources: Sequence[Path],
     *,
-    model: Path,
+    model: Path | None = None,
     out: Path,
     overwrite: bool = False,
     resume: bool = False,
@@ -50,7 +50,7 @@ def predict(
     `options` are those of `MeasureOptions`. With `shared`, the processes that torchrun has started
     split the photos, and all but the first return None.
     """
-    sources, model, out = [Path(source) for source in sources], Path(model), Path(out)
+    sources, model, out = [Path(source) for source in sources], chosen_model(model), Path(out)
     measure_options = MeasureOptions(**options)
     for source in sources:
         if not source.exists():
@@ -138,7 +138,7 @@ def _segment(
 
         def read(name: str) -> Scene:
             scene = scenes.pop(name, None) or segment([name])[name]
-            return replace(scene, thermal=thermal_files and thermal_files.of(paths[name]))
+            return replace(scene, thermal=thermal_files.of(paths[name]) if thermal_files else None)
 
         return [recorder.record(name, partial(read, name)) for name in batch]
 

@@ -6,14 +6,15 @@ from typing import Any
 
 from mmengine.config import Config
 
+from leaf_mmplugin.apis.assembly import with_detector
 from leaf_mmplugin.apis.configuration import load_config, stage_in
 from leaf_mmplugin.apis.loading import import_modules
-from leaf_mmplugin.apis.packing import with_detector
 from leaf_mmplugin.apis.training import build_runner
 from leaf_mmplugin.engine.run_facts import classes_of, data_of, dataset_of, role_of, view_of
 from leaf_mmplugin.errors import UsageError
 from leaf_mmplugin.formats.model_folder import Stage, read_model
 from leaf_mmplugin.models.stored import trusted_config, without_starting_weights
+from leaf_mmplugin.shipped import model_path
 
 __all__ = ["test"]
 
@@ -39,7 +40,7 @@ def test(
     import_modules(imports)
     cfg = load_config(config, data, options)
     cfg.work_dir, cfg.launcher = str(work_dir or cfg.work_dir), launcher
-    own_detector = _use_weights(cfg, Path(checkpoint))
+    own_detector = _use_weights(cfg, model_path(checkpoint))
     if split:
         dataset_of(cfg, "test").split = split
     if role_of(cfg) == "segmenter" and cfg.test_cfg.get("type") == "WholePhotoTestLoop":

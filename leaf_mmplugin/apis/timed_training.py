@@ -10,10 +10,10 @@ from leaf_mmplugin.apis.configuration import load_config, splits_of
 from leaf_mmplugin.apis.fit_plan import Plan
 from leaf_mmplugin.apis.training import build_runner
 from leaf_mmplugin.engine.run_facts import dataset_of, role_of
-from leaf_mmplugin.formats.kinds import spread
 from leaf_mmplugin.formats.model_folder import Role
 from leaf_mmplugin.formats.voc import VocFolder
 from leaf_mmplugin.progress import say
+from leaf_mmplugin.sampling import spread
 from leaf_mmplugin.shipped import shipped_config
 
 __all__ = ["set_canvas", "timed_config", "train_until"]

@@ -21,6 +21,7 @@ from leaf_mmplugin.errors import LeafError, UsageError
 from leaf_mmplugin.formats.model_folder import MODEL_FILE
 from leaf_mmplugin.formats.voc_check import quick_check
 from leaf_mmplugin.models.stored import build_network, without_starting_weights
+from leaf_mmplugin.shipped import model_path
 
 __all__ = ["DownloadError", "build_runner", "fetch_starting_weights", "train"]
 
@@ -79,7 +80,7 @@ def train(
 def _start_from(cfg: Config, source: Path | str) -> None:
     """Begin with a trained model's weights. Layers sized by other classes start afresh."""
     cfg.load_from = str(source)
-    if Path(source).is_dir() or Path(source).suffix == ".pt":
+    if model_path(source).is_dir() or Path(source).suffix == ".pt":
         stage = stage_in(Path(source), cfg)
         cfg.load_from = str(stage.weights)
         if "scale" in stage.config and "scale" in cfg.model:

@@ -1,5 +1,3 @@
-"""leafseg check"""
-
 import tempfile
 from pathlib import Path
 from typing import Annotated

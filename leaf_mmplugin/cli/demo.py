@@ -8,7 +8,7 @@ from leaf_mmplugin.report.score_table import score_table
 
 def command(
     out: Annotated[Path, Option(help="The folder for the sample and its results.")] = Path("demo"),
-    minutes: Annotated[float, Option(help="The time to train for.")] = 3.5,
+    minutes: Annotated[float, Option(help="The time to train for.")] = 2.5,
     photos: Annotated[int, Option(min=10, help="How many labelled photos to draw.")] = 300,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier demo.")] = False,
 ) -> None:

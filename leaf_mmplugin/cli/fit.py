@@ -17,7 +17,7 @@ def command(
     start_from: Annotated[
         Path | None, Option(help="Begin with this model or YOLOv8 .pt file; classes may differ.")
     ] = None,
-    pretrained: Annotated[bool, Option(help="Begin with ImageNet weights (one download).")] = True,
+    pretrained: Annotated[bool, Option(help="Download ImageNet weights to begin with.")] = True,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier model.")] = False,
 ) -> None:
     """Train a model on your data, within a time."""

@@ -15,7 +15,7 @@ __all__ = ["main"]
 _COMMANDS = {
     "From labelled photos to a model": ["demo", "convert", "check", "fit"],
     "From photos to measurements": ["predict", "measure", "sheet"],
-    "For researchers": ["train", "test", "pack", "score", "explain", "benchmark"],
+    "For researchers": ["train", "test", "pack", "score", "explain", "benchmark", "export"],
 }
 _OWN_PARSER = dict(allow_extra_args=True, ignore_unknown_options=True, help_option_names=[])
 

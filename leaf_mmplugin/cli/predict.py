@@ -6,13 +6,15 @@ from typer import Argument, Option
 
 from leaf_mmplugin.cli import measure_options as shared
 from leaf_mmplugin.cli.model_options import Detector, Imports
-from leaf_mmplugin.errors import UsageError
 
 
 def command(
     photos: Annotated[list[Path], Argument(help="Photos, thermal files, or folders of them.")],
     out: shared.Out,
-    model: Annotated[Path | None, Option(help="A model folder or work directory.")] = None,
+    model: Annotated[
+        Path | None,
+        Option(help="A model folder or work directory; else the starter, for detached leaves."),
+    ] = None,
     overwrite: shared.Overwrite = False,
     resume: Annotated[bool, Option("--resume", help="Go on with a job that was stopped.")] = False,
     detector: Detector = None,
@@ -36,8 +38,6 @@ def command(
     labelme: shared.Labelme = False,
 ) -> None:
     """Find and measure the leaves in photos: masks, leaves.csv and a report."""
-    if model is None:
-        raise UsageError("Give --model. `leafseg fit DATA --out MODEL` trains one on your photos.")
     from leaf_mmplugin.apis import predict
 
     outcome = predict(

@@ -96,12 +96,12 @@ def _plot(rows: list[Row], path: Path) -> None:
     figure = Figure(figsize=(10, 5.5), layout="constrained")
     axes = figure.subplots()
     models = list(dict.fromkeys(row["model"] for row in rows))
-    legend = {}
+    legend: dict[str, Any] = {}
     for row in rows:
         colour = f"C{models.index(row['model']) % 10}"
-        style = dict(color=colour, fmt="o", mfc=colour if row["mode"] == "detector" else "white")
+        fill = colour if row["mode"] == "detector" else "white"
         legend[row["model"]] = axes.errorbar(
-            row["ms_per_photo"], row["mIoU"], row["mIoU_sd"], **style
+            row["ms_per_photo"], row["mIoU"], row["mIoU_sd"], color=colour, fmt="o", mfc=fill
         )
     axes.set(xlabel="ms a photo, in PyTorch fp32", ylabel=f"mIoU on {rows[0]['split']}, %")
     axes.set_title(f"Hollow: {_MODES['whole']}. Filled: {_MODES['detector']}.", fontsize=10)

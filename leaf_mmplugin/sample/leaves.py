@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-__all__ = ["SPECIES", "Species", "draw_leaf", "mottle"]
+__all__ = ["SPECIES", "Species", "draw_leaf", "mottle", "random_species"]
 
 _SUBPIXEL_BITS = 4
 
@@ -29,6 +29,21 @@ SPECIES = (
     Species("lobed", (78, 138, 118), 0.32, 0.58, 4, 0.40, 0.20),
     Species("copper", (132, 84, 60), 0.28, 0.48, 12, 0.13, 0.28),
 )
+
+
+def random_species(rng: np.random.Generator, name: str) -> Species:
+    """From a grass blade to a round or lobed leaf."""
+    red, green, blue = rng.integers((30, 80, 20), (140, 175, 110)).tolist()
+    lobed = rng.random() < 0.3
+    return Species(
+        name,
+        (red, green, blue),
+        half_width=rng.uniform(0.17, 0.7) ** 2,
+        widest_at=rng.uniform(0.25, 0.65),
+        teeth=int(rng.integers(3, 8) if lobed else rng.integers(10, 40)),
+        tooth_depth=rng.uniform(0.2, 0.65) if lobed else rng.uniform(0, 0.12),
+        petiole=rng.uniform(0, 0.45),
+    )
 
 
 def mottle(rng: np.random.Generator, shape: tuple[int, ...], cells: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Drawn photos of leaves on cluttered ground, with their true masks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +11,9 @@ from PIL import Image
 from leaf_mmplugin.formats.class_names import CLASS_NAMES_FILE
 from leaf_mmplugin.formats.masks import write_mask
 from leaf_mmplugin.parallel import map_in_threads
-from leaf_mmplugin.sample.leaves import SPECIES, draw_leaf, mottle
+from leaf_mmplugin.sample.leaves import SPECIES, Species, draw_leaf, mottle
 
-__all__ = ["CLASSES", "DrawnScene", "draw_scene", "write_scenes"]
+__all__ = ["CLASSES", "DrawnScene", "draw_ground", "draw_scene", "write_scenes"]
 
 CLASSES = ["background", *(species.name for species in SPECIES)]
 
@@ -28,17 +29,20 @@ class DrawnScene:
 
 
 def draw_scene(
-    seed: int, size: tuple[int, int] = (640, 480), leaves: int | None = None
+    seed: int,
+    size: tuple[int, int] = (640, 480),
+    leaves: int | None = None,
+    species: Sequence[Species] = SPECIES,
 ) -> DrawnScene:
     """Up to `leaves` leaves that do not touch; by default one to three."""
     rng = np.random.default_rng(seed)
-    rgb = _draw_ground(rng, *size)
+    rgb = draw_ground(rng, *size)
     mask, objects = np.zeros((2, *rgb.shape[:2]), np.uint8)
     count = int(rng.integers(1, 4)) if leaves is None else leaves
     for _ in range(count):
-        class_id = int(rng.integers(1, len(CLASSES)))
+        class_id = int(rng.integers(1, len(species) + 1))
         length = min(size) * rng.uniform(0.42, 0.6) / count**0.4
-        colours, opacity = draw_leaf(rng, SPECIES[class_id - 1], length)
+        colours, opacity = draw_leaf(rng, species[class_id - 1], length)
         if place := _free_place(rng, mask, opacity):
             shadow = np.roll(cv2.blur(opacity, (9, 9)), (3, 3), axis=(0, 1))
             ground = rgb[place] * (1 - 0.4 * shadow[..., None])
@@ -63,7 +67,7 @@ def write_scenes(folder: Path, seeds: range, size: tuple[int, int] = (640, 480))
     (folder / "masks" / CLASS_NAMES_FILE).write_text("\n".join(CLASSES) + "\n")
 
 
-def _draw_ground(rng: np.random.Generator, width: int, height: int) -> np.ndarray:
+def draw_ground(rng: np.random.Generator, width: int, height: int) -> np.ndarray:
     """Soil or a bench, strewn with stones, twigs and blades of grass."""
     base = np.array(_GROUNDS[rng.integers(len(_GROUNDS))])
     ground = np.full((height, width, 3), base, np.uint8)

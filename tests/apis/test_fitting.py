@@ -55,7 +55,7 @@ def fit_in_steps(steps, data, **options):
 
 @pytest.fixture(scope="module")
 def model(drawn_data, tmp_path_factory):
-    return fit_in_steps(560, drawn_data, out=tmp_path_factory.mktemp("fit") / "model").model
+    return fit_in_steps(300, drawn_data, out=tmp_path_factory.mktemp("fit") / "model").model
 
 
 @pytest.fixture(scope="module")

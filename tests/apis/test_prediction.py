@@ -180,7 +180,6 @@ def test_a_labelme_file_can_be_corrected_and_measured(photos, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "leafseg fit"),
         (["--model=m", "--dpi=300", "--px-per-cm=5"], "only one"),
         (["--model=m", "--dpi=0"], "--dpi 0"),
         (["--model=m", "--marker=red"], "--marker-cm"),

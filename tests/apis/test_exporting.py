@@ -1,0 +1,84 @@
+"""The export is used as another program would: with ONNX Runtime and export.json alone."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+from leaf_mmplugin import apis
+from leaf_mmplugin.formats.model_folder import Model, Stage, write_model
+from leaf_mmplugin.inference.runtimes.onnx import OnnxNetwork
+from leaf_mmplugin.models.stored import build_network, save_weights, without_starting_weights
+from leaf_mmplugin.sample.scenes import draw_scene
+
+
+def run(folder, stage, piece):
+    """The output for a piece of a photo, whether it was transposed, and its scale."""
+    rules = stage["input"]
+    width, height = rules["width"], rules["height"]
+    turned = (piece.shape[1] - len(piece)) * (width - height) < 0
+    piece = piece.swapaxes(0, 1) if turned else piece
+    scale = min(width / piece.shape[1], height / len(piece))
+    scaled = cv2.resize(piece, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    canvas = np.full((1, height, width, 3), rules["padding"], np.uint8)
+    canvas[0, : len(scaled), : scaled.shape[1]] = scaled
+    return OnnxNetwork(folder / stage["file"])(canvas)[0], turned, scale
+
+
+def leaf_mask(folder, photo):
+    stored, mask = json.loads((folder / "export.json").read_text()), np.zeros(photo.shape[:2], bool)
+    first, second = stored["detector"], stored["segmenter"]
+    found, turned, scale = run(folder, first, photo)
+    boxes = (found[:, [1, 0, 3, 2]] if turned else found[:, :4]) / scale
+    boxes[:, 2:] -= boxes[:, :2]
+    limits = first["output"]["threshold"], first["output"]["nms_iou"]
+    for x, y, w, h in boxes[list(cv2.dnn.NMSBoxes(boxes.tolist(), found[:, 4].tolist(), *limits))]:
+        rim = second["input"]["box_margin"] * np.sqrt(w * h)
+        window = tuple(slice(max(0, int(a - rim)), int(a + n + rim)) for a, n in ((y, h), (x, w)))
+        logits, turned, scale = run(folder, second, photo[window])
+        size = np.divide((second["input"]["width"], second["input"]["height"]), scale)
+        logits = cv2.resize(logits.transpose(1, 2, 0), np.ceil(size).astype(int).tolist())
+        rows, columns = mask[window].shape
+        logits = (logits.swapaxes(0, 1) if turned else logits)[:rows, :columns]
+        mask[window] |= softmax(logits, axis=2)[..., 0] < 0.5
+    return mask
+
+
+def test_the_stated_steps_give_the_masks_of_predict(leafseg, tmp_path):
+    assert leafseg("export", "starter", "--out", tmp_path)[0] == 0
+    model = apis.LeafInferencer("starter")
+    for size in ((640, 480), (480, 640)):
+        photo = draw_scene(3, size, leaves=2).rgb
+        theirs, ours = leaf_mask(tmp_path, photo), model(photo).mask > 0
+        assert (theirs & ours).sum() / (theirs | ours).sum() > 0.95
+    assert leafseg("export", "starter", "--out", tmp_path)[0] == 2
+
+
+@pytest.fixture
+def stored(drawn_cover, tmp_path):
+    def store(config):
+        cfg = apis.load_config(config, drawn_cover)
+        config = without_starting_weights(cfg.model)
+        stage = Stage(config, tmp_path / "model/segmenter.safetensors", (120, 88))
+        save_weights(build_network(config, "segmenter"), stage.weights)
+        write_model(stage.weights.parent, Model(["soil", "plant"], "cover", {"segmenter": stage}))
+        return stage.weights.parent
+
+    return store
+
+
+@pytest.mark.parametrize("config", ["canopy/thelr547v1.py", "leaf/deeplabv3plus_dense_sp.py"])
+def test_the_papers_networks_export(stored, config, tmp_path):
+    apis.export(stored(config), out=tmp_path / "out")
+    logits = OnnxNetwork(tmp_path / "out/segmenter.onnx")(np.zeros((2, 88, 120, 3), np.uint8))
+    assert logits.shape[:2] == (2, 2)
+
+
+def test_an_export_that_differs_from_pytorch_is_not_written(stored, leafseg, tmp_path, monkeypatch):
+    right = OnnxNetwork.__call__
+    monkeypatch.setattr(OnnxNetwork, "__call__", lambda *call: right(*call) + 0.01)
+    model = stored("leaf/deeplabv3plus_dense_sp.py")
+    code, _, error = leafseg("export", model, "--out", tmp_path / "out")
+    assert (code, "differs from PyTorch" in error, (tmp_path / "out").exists()) == (1, True, False)
