@@ -1,5 +1,6 @@
 """Timing a whole command, start-up included."""
 
+import json
 import os
 import subprocess
 import sys
@@ -17,10 +18,16 @@ class Cost:
 
 
 def time_command(*words: object) -> Cost:
+    """Started by a small process, because a child's peak memory begins at its parent's."""
+    command = [str(word) for word in words]
+    done = subprocess.run([sys.executable, "-S", __file__, *command], stdout=subprocess.PIPE)
+    if done.returncode:
+        sys.exit(f"Failed: {' '.join(command)}")
+    return Cost(*json.loads(done.stdout))
+
+
+if __name__ == "__main__":
     start = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in words], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(map(str, words))}")
-    seconds = time.perf_counter() - start
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+    print([time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024])
+    sys.exit(bool(status))

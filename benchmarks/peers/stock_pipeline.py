@@ -1,8 +1,8 @@
 """A model's own weights in the stock libraries: Ultralytics' `predict`, crop, MMSeg's
 `inference_model`, paste and write. Both run on all cores, and write masks only.
 
-    python benchmarks/stock_pipeline.py prepare MODEL FOLDER
-    python benchmarks/stock_pipeline.py run FOLDER PHOTOS OUT
+    python benchmarks/peers/stock_pipeline.py prepare MODEL FOLDER
+    python benchmarks/peers/stock_pipeline.py run FOLDER PHOTOS OUT
 """
 
 import os
@@ -48,20 +48,21 @@ def run(folder: Path, photos: Path, out: Path) -> None:
     from mmseg.apis import inference_model, init_model
     from ultralytics import YOLO
 
+    device = "cuda" if torch.cuda.is_available() else "cpu"
     cfg = Config.fromfile(folder / "config.py")
-    segmenter = init_model(cfg, str(folder / "segmenter.pth"), device="cpu")
+    segmenter = init_model(cfg, str(folder / "segmenter.pth"), device=device)
     detector = YOLO(folder / "detector.pt")
     for path in sorted(photos.iterdir()):
         photo = cv2.imread(str(path))
         height, width = photo.shape[:2]
-        (found,) = detector.predict(photo, device="cpu", **cfg.detection)
+        (found,) = detector.predict(photo, device=device, **cfg.detection)
         torch.set_num_threads(core_count())  # Ultralytics has turned both down
         cv2.setNumThreads(core_count())
         mask = np.zeros((height, width), np.uint8)
         for box in found.boxes.xyxy.round().int().tolist():
             left, top, right, bottom = pad_box(box, cfg.margin, (0, 0, width, height))
             classes = inference_model(segmenter, photo[top:bottom, left:right]).pred_sem_seg.data
-            piece = classes[0].to(torch.uint8).numpy()
+            piece = classes[0].to(torch.uint8).cpu().numpy()
             np.copyto(mask[top:bottom, left:right], piece, where=piece > 0)
         write_mask(out / f"{path.stem}.png", mask)
 

@@ -1,0 +1,1 @@
+"""The other tools, each as a script that speed.py times."""

@@ -1,0 +1,66 @@
+"""Ultralytics' YOLOv8n-seg from scratch at 512 px, exported to OpenVINO as its guide advises.
+
+python benchmarks/peers/yolo_seg.py train DATA FOLDER MINUTES    # DATA with `--also yolo`
+python benchmarks/peers/yolo_seg.py run FOLDER PHOTOS OUT
+"""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.formats.masks import write_mask
+from leaf_mmplugin.parallel import core_count
+
+SIZE, BATCH = (256, 512), 4
+
+
+def yolo(source: Path | str) -> Any:
+    os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="False", YOLO_VERBOSE="False")
+    os.environ["OMP_NUM_THREADS"] = str(core_count())
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    from ultralytics import YOLO
+    from ultralytics.data import utils
+    from ultralytics.utils import torch_utils
+
+    utils.check_font = lambda *_: None  # it would download a font, for plots that are off
+    torch_utils.NUM_THREADS = core_count()  # it would leave a core idle
+    cv2.setNumThreads(core_count())
+    return YOLO(source, task="segment")
+
+
+def train(data: Path, folder: Path, minutes: float) -> None:
+    model = yolo("yolov8n-seg.yaml")
+    model.train(
+        data=next((data / "yolo").glob("*.yaml")),
+        time=minutes / 60,
+        imgsz=max(SIZE),
+        rect=True,
+        cache=True,
+        batch=BATCH,
+        nbs=BATCH,
+        warmup_epochs=1,
+        project=folder.parent,
+        name=folder.name,
+        **dict.fromkeys(["pretrained", "plots", "val", "overlap_mask"], False),
+    )
+    yolo(folder / "weights/last.pt").export(format="openvino", imgsz=SIZE)
+
+
+def run(folder: Path, photos: Path, out: Path) -> None:
+    model = yolo(folder / "weights/last_openvino_model")
+    for found in model.predict(photos, imgsz=SIZE, retina_masks=True, stream=True, verbose=False):
+        mask = np.zeros(found.orig_shape, np.uint8)
+        for index in found.boxes.cls.argsort().tolist():  # lesions over leaves
+            mask[found.masks.data[index].bool().numpy()] = int(found.boxes.cls[index]) + 1
+        write_mask(out / f"{Path(found.path).stem}.png", mask)
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "train":
+        train(Path(sys.argv[2]), Path(sys.argv[3]), float(sys.argv[4]))
+    else:
+        run(*map(Path, sys.argv[2:]))

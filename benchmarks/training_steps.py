@@ -1,0 +1,66 @@
+"""Seconds a step of the paper's segmenter: with our data pipeline and hooks, or with MMSeg's.
+
+python benchmarks/training_steps.py DATA ours|stock RESULT.json
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import torch
+
+from leaf_mmplugin.apis import load_config
+from leaf_mmplugin.apis.training import build_runner
+from leaf_mmplugin.formats.voc import VocFolder
+from leaf_mmplugin.parallel import core_count
+
+WARM_UP, STEPS = (20, 60) if torch.cuda.is_available() else (1, 4)
+STOCK_PIPELINE = [  # as in MMSeg's pascal_voc12.py
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadAnnotations"),
+    dict(type="RandomResize", scale=(2048, 512), ratio_range=(0.5, 2.0), keep_ratio=True),
+    dict(type="RandomCrop", crop_size=(512, 512), cat_max_ratio=0.75),
+    dict(type="RandomFlip", prob=0.5),
+    dict(type="PhotoMetricDistortion"),
+    dict(type="PackSegInputs"),
+]
+
+
+def main(data: str, trainer: str, result: str) -> None:
+    options = {
+        "model.backbone.pretrained": False,
+        "train_dataloader.sampler.type": "InfiniteSampler",
+    }
+    cfg = load_config("leaf/deeplabv3plus_dense_sp.py", data, options)
+    cfg.train_cfg = dict(type="IterBasedTrainLoop", max_iters=WARM_UP + STEPS)
+    for part in ("cfg", "dataloader", "evaluator"):
+        cfg[f"val_{part}"] = cfg[f"test_{part}"] = None
+    cfg.default_hooks.update(checkpoint=None, model_folder=None)
+    if trainer == "stock":
+        cfg.default_hooks, cfg.optim_wrapper.type = dict(checkpoint=None), "OptimWrapper"
+        cfg.model.data_preprocessor.update(size=(512, 512), size_divisor=None)
+        # No worker queue on a CPU: over a few steps it would hide their work in the warm-up.
+        workers = core_count() * torch.cuda.is_available()
+        cfg.train_dataloader.update(num_workers=workers, persistent_workers=workers > 0)
+        cfg.train_dataloader.dataset = dict(
+            type="BaseSegDataset",
+            data_root=data,
+            data_prefix=dict(img_path="JPEGImages", seg_map_path="SegmentationClass"),
+            ann_file="ImageSets/Segmentation/train.txt",
+            metainfo=dict(classes=VocFolder(Path(data)).classes),
+            pipeline=STOCK_PIPELINE,
+        )
+    with tempfile.TemporaryDirectory() as cfg.work_dir:
+        runner = build_runner(cfg)
+        runner.train()
+    step, waiting = (
+        float(runner.message_hub.get_scalar(f"train/{name}").mean(STEPS))
+        for name in ("time", "data_time")
+    )
+    figures = dict(seconds_a_sample=step / cfg.train_dataloader.batch_size, waiting=waiting / step)
+    Path(result).write_text(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
