@@ -14,6 +14,7 @@ _STRAY_SHARE_OF_LARGEST = 0.1
 _WEIGHT_ON_RIM = 0.3
 _PETIOLE_GAP = np.ones((9, 9), np.uint8)
 _GROWTH = 0.15
+_RIM = 4  # pixels of the canvas: a network's leaf fades just before the crop ends
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ class Outline:
     def wider_box(self, bounds: Box) -> Box | None:
         """A box with more room where the leaf runs out of its crop; None if it does not."""
         window = np.array(self.logits.crop.window)
-        rims = self.inside[:, 0], self.inside[0], self.inside[:, -1], self.inside[-1]
-        cut_off = np.array([rim.sum() >= 2 for rim in rims]) & (window != bounds)
+        sides = self.inside.T, self.inside, self.inside.T[::-1], self.inside[::-1]
+        cut_off = np.array([side[:_RIM].sum() >= 2 for side in sides]) & (window != bounds)
         if not cut_off.any():
             return None
         size = np.array(self.logits.crop.window_size)

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from leaf_mmplugin.formats.photos import Photo
-from leaf_mmplugin.inference.geometry import View
+from leaf_mmplugin.inference.geometry import PADDING, View
 from leaf_mmplugin.inference.logits import CropLogits
 from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.inference.stages import Detector, Segmenter
@@ -69,9 +69,15 @@ def test_a_photo_without_a_leaf_gives_empty_masks(candidates):
     assert not found.mask.any() and not found.objects.any()
 
 
-def test_a_box_that_is_too_tight_costs_no_area():
+@pytest.mark.parametrize("fade", [0, 2])
+def test_a_box_that_is_too_tight_costs_no_area(fade):
+    def fading_at_the_rim(batch):
+        content = (batch[0] != PADDING).any(axis=2).view(np.uint8)
+        seen = cv2.erode(content, None, iterations=fade, borderValue=0)
+        return by_colour(batch * seen[..., None])
+
     photo = spotted_leaf()
-    (found,) = pipeline("species", [(75, 45, 130, 105, 0.9)])([Photo(photo)])
+    (found,) = pipeline("species", [(75, 45, 130, 105, 0.9)], fading_at_the_rim)([Photo(photo)])
     assert iou(found.mask > 0, photo.any(axis=2)) > 0.97
 
 
