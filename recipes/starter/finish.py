@@ -4,13 +4,18 @@ python recipes/starter/finish.py SEGMENTER DETECTOR DATA OUT
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from safetensors.torch import load_file, save
 
 from leaf_mmplugin.apis import pack
 from leaf_mmplugin.apis.quantising import add_int8
+from leaf_mmplugin.formats.model_folder import read_model, write_model
 from leaf_mmplugin.formats.voc import VocFolder
+
+# Below the detector's own best, since the segmenter refuses most wrong boxes. Chosen on val.
+THRESHOLD = 0.2
 
 
 def main(segmenter: Path, detector: Path, data: Path, out: Path) -> None:
@@ -21,6 +26,9 @@ def main(segmenter: Path, detector: Path, data: Path, out: Path) -> None:
             for name, tensor in load_file(path).items()
         }
         path.write_bytes(save(halved))
+    model = read_model(out)
+    model.stages["detector"] = replace(model.stages["detector"], threshold=THRESHOLD)
+    write_model(out, model)
     add_int8(out, VocFolder(data))
 
 
