@@ -108,13 +108,19 @@ def stock(bench: Workbench) -> Iterator[Row]:
     yield Row("First result", "MMSeg on one photo", "s", us.one.seconds, cold.seconds, 3, memory)
 
 
-def peers(bench: Workbench) -> Iterator[Row]:
+def _beside_peer(bench: Workbench, name: str, title: str) -> Iterator[Row]:
     photos, truth = bench.bracol / "images/val", bench.bracol / "annotations/val"
-    models = {name: bench.peer_model(name) for name in ("unet", "yolo_seg")}
-    us = timed(bench, ours(bench.fast_model()), photos)
-    for name, title in (("unet", "smp's U-Net"), ("yolo_seg", "YOLOv8n-seg")):
-        them = timed(bench, peer(name, "run", models[name]), photos)
-        yield versus("`predict`, `fast`, bracol", title, us, them, 2, truth)
+    commands = ours(bench.fast_model()), peer(name, "run", bench.peer_model(name))
+    us, them = (timed(bench, command, photos) for command in commands)
+    yield versus("`predict`, `fast`, bracol", title, us, them, 2, truth)
+
+
+def unet(bench: Workbench) -> Iterator[Row]:
+    return _beside_peer(bench, "unet", "smp's U-Net")
+
+
+def yolo(bench: Workbench) -> Iterator[Row]:
+    return _beside_peer(bench, "yolo_seg", "YOLOv8n-seg")
 
 
 def limit(bench: Workbench) -> Iterator[Row]:
@@ -231,5 +237,5 @@ def on_gpu() -> bool:
 
 ROWS = {
     row.__name__: row
-    for row in (paper, stock, peers, limit, training, fit, bf, scaling, interfaces)
+    for row in (paper, stock, unet, yolo, limit, training, fit, bf, scaling, interfaces)
 }

@@ -45,7 +45,7 @@ def train(data: Path, folder: Path, minutes: float) -> None:
     source = VocFolder(data)
     pairs = zip(*map_in_threads(read, source.samples("train")), strict=True)
     photos, masks = (torch.from_numpy(np.stack(arrays)) for arrays in pairs)
-    network = Network("tu-resnet18", classes=len(source.classes))
+    network = Network("tu-resnet18", encoder_weights=True, classes=len(source.classes))
     network.to(memory_format=torch.channels_last)
     optimizer = torch.optim.AdamW(network.parameters(), RATE, fused=True)
     dice, start = smp.losses.DiceLoss("multiclass"), time.monotonic()

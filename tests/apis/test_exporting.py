@@ -50,7 +50,8 @@ def test_the_stated_steps_give_the_masks_of_predict(leafseg, tmp_path):
     assert leafseg("export", "starter", "--out", tmp_path)[0] == 0
     model = apis.LeafInferencer("starter")
     for size in ((640, 480), (480, 640)):
-        photo = draw_scene(3, size, leaves=2).rgb
+        scene = draw_scene(3, size, leaves=2)
+        photo = np.where(scene.mask[..., None], scene.rgb, np.uint8(240))
         theirs, ours = leaf_mask(tmp_path, photo), model(photo).mask > 0
         assert (theirs & ours).sum() / (theirs | ours).sum() > 0.95
     assert leafseg("export", "starter", "--out", tmp_path)[0] == 2

@@ -26,7 +26,7 @@ def data(tmp_path_factory):
 
 def pack_with_limit(limit, data, out):
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("_IOU_CHANGE", "_MIOU_LOSS", "_BF_LOSS"):
+        for name in ("_IOU_CHANGE", "_MIOU_LOSS", "_BF_LOSS", "_LEAF_COUNT_CHANGE"):
             patch.setattr(quantising, name, limit)
         return apis.pack("starter", detector="none", data=data, out=out)
 
