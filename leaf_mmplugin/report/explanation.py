@@ -47,7 +47,9 @@ def draw_explanation(
     for row, depth in enumerate(depths, start=1):
         grid[row, 0].set_ylabel(depth.label, fontsize=9)
         for column, (index, activation) in enumerate(depth.channels.items()):
-            show(row, column, f"activation of channel {index}", activation, cmap="gray")
+            low, high = np.percentile(activation, [1, 99])  # the border's extremes would hide all
+            title = f"activation of channel {index}"
+            show(row, column, title, activation, cmap="gray", vmin=low, vmax=high)
         for column, name in enumerate(classes, start=len(depth.channels)):
             cam = depth.cams[column - len(depth.channels)]
             title = f"Grad-CAM: {name}" + ("" if cam.any() else " (all zero)")
