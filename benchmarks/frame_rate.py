@@ -1,6 +1,6 @@
 """Frames a second of a one-stage model, one frame at a time: PyTorch eager and the fast path.
 
-    python benchmarks/frame_rate.py MODEL [--side 240] [--device cuda]
+    python benchmarks/frame_rate.py MODEL [--data DATA] [--side 240] [--device cuda]
 
 Each frame goes the whole way from an RGB array to a mask.
 """
@@ -13,8 +13,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from leaf_mmplugin.apis.loading import Runtime, load_pipeline
+from leaf_mmplugin.apis.quantising import add_int8
 from leaf_mmplugin.formats.model_folder import read_model, write_model
 from leaf_mmplugin.formats.photos import Photo
+from leaf_mmplugin.formats.voc import VocFolder
 from leaf_mmplugin.sample.scenes import draw_scene
 
 FRAMES, WARM_UP = 60, 10
@@ -35,12 +37,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("--side", type=int, default=240, help="of the frames and of the canvas")
+    parser.add_argument("--data", type=Path, help="try int8 on this, as `leafseg pack` does")
     parser.add_argument("--device", default="cpu")
     flags = parser.parse_args()
     model = read_model(flags.model)
     model.stages["segmenter"] = replace(model.stages["segmenter"], size=(flags.side, flags.side))
     with tempfile.TemporaryDirectory() as folder:
         write_model(Path(folder), model)
+        if flags.data:
+            add_int8(Path(folder), VocFolder(flags.data))
         eager = frames_a_second(Path(folder), "pytorch", flags.device, flags.side)
         fast = frames_a_second(Path(folder), "auto", flags.device, flags.side)
     print(

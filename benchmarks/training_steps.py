@@ -36,7 +36,8 @@ def main(data: str, trainer: str, result: str) -> None:
     cfg.train_cfg = dict(type="IterBasedTrainLoop", max_iters=WARM_UP + STEPS)
     for part in ("cfg", "dataloader", "evaluator"):
         cfg[f"val_{part}"] = cfg[f"test_{part}"] = None
-    cfg.default_hooks.update(checkpoint=None, model_folder=None)
+    cfg.default_hooks.checkpoint = None
+    del cfg.default_hooks.model_folder
     if trainer == "stock":
         cfg.default_hooks, cfg.optim_wrapper.type = dict(checkpoint=None), "OptimWrapper"
         cfg.model.data_preprocessor.update(size=(512, 512), size_divisor=None)

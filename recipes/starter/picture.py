@@ -13,7 +13,7 @@ from props import THINGS
 from leaf_mmplugin.apis import LeafInferencer
 from leaf_mmplugin.sample.leaves import SPECIES, draw_leaf
 
-WIDTH, HEIGHT, DPI = 1200, 760, 100
+WIDTH, HEIGHT, PX_PER_CM = 1200, 760, 60  # as on its ruler
 PLACES = ((60, 40), (420, 60), (780, 30), (90, 340), (500, 350))
 
 
@@ -30,7 +30,7 @@ def main(out: str) -> None:
         rgba = draw(rng)
         lay(page, rgba[..., :3], rgba[..., 3] / 255, *place)
     scan = page.clip(0, 255).astype(np.uint8)
-    result = LeafInferencer("starter", dpi=DPI)(scan)
+    result = LeafInferencer("starter", px_per_cm=PX_PER_CM)(scan)
     table = np.full((HEIGHT // 2, 250, 3), 255, np.uint8)
     rows = [("leaf", "area_cm2")] + [
         (row["leaf"], f"{row['area_cm2']:.1f}") for row in result.leaves
