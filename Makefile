@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# These get their own process: late in a long test run, an export has killed its worker.
-EXPORT_TESTS := tests/apis/test_exporting.py
+# These export a model. They get their own process: a parallel worker has died after running them.
+EXPORT_TESTS := tests/test_manual.py tests/apis/test_exporting.py
 
 .PHONY: demo test
 
@@ -12,7 +12,7 @@ test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --ignore $(EXPORT_TESTS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(EXPORT_TESTS:%=--ignore %)
 	$(BIN)/pytest $(EXPORT_TESTS)
 
 .venv/installed: pyproject.toml setup.py
