@@ -4,6 +4,7 @@ model_wrapper_cfg = dict(type="LeafDataParallel")
 default_hooks = dict(
     classes=dict(type="ClassesFromDataHook"),
     layout=dict(type="ChannelsLastHook"),
+    memory=dict(type="KeepMemoryHook"),
     buffers=dict(type="SharedBuffersHook"),
     finite=dict(type="StopOnNaNHook"),
     logger=dict(type="LoggerHook", interval=10),

@@ -5,6 +5,7 @@ from leaf_mmplugin.engine.classes_from_data import ClassesFromDataHook
 from leaf_mmplugin.engine.distributed import LeafDataParallel, SharedBuffersHook
 from leaf_mmplugin.engine.finite import StopOnNaNHook
 from leaf_mmplugin.engine.freezing import FreezeHook
+from leaf_mmplugin.engine.memory import KeepMemoryHook
 from leaf_mmplugin.engine.model_folder_hook import ModelFolderHook
 from leaf_mmplugin.engine.precision import ChannelsLastHook, MixedPrecisionOptimWrapper
 from leaf_mmplugin.engine.resuming import QuickResumeTrainLoop
@@ -15,6 +16,7 @@ __all__ = [
     "ChannelsLastHook",
     "ClassesFromDataHook",
     "FreezeHook",
+    "KeepMemoryHook",
     "LeafDataParallel",
     "MixedPrecisionOptimWrapper",
     "ModelFolderHook",
