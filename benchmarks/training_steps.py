@@ -1,4 +1,4 @@
-"""Seconds a step of the paper's segmenter: with our data pipeline and hooks, or with MMSeg's.
+"""Seconds a step of the paper's segmenter: with our data pipeline, hooks and loss, or with MMSeg's.
 
 python benchmarks/training_steps.py DATA ours|stock RESULT.json
 """
@@ -13,9 +13,10 @@ import torch
 from leaf_mmplugin.apis import load_config
 from leaf_mmplugin.apis.training import build_runner
 from leaf_mmplugin.formats.voc import VocFolder
+from leaf_mmplugin.models.decode_heads.quick_loss import QuickLossHead
 from leaf_mmplugin.parallel import core_count
 
-WARM_UP, STEPS = (20, 60) if torch.cuda.is_available() else (1, 4)
+WARM_UP, STEPS = (20, 60) if torch.cuda.is_available() else (2, 4)
 STOCK_PIPELINE = [  # as in MMSeg's pascal_voc12.py
     dict(type="LoadImageFromFile"),
     dict(type="LoadAnnotations"),
@@ -54,6 +55,9 @@ def main(data: str, trainer: str, result: str) -> None:
         )
     with tempfile.TemporaryDirectory() as cfg.work_dir:
         runner = build_runner(cfg)
+        if trainer == "stock":
+            head = runner.model.decode_head
+            head.loss_by_feat = super(QuickLossHead, head).loss_by_feat
         runner.train()
     step, waiting = (
         float(runner.message_hub.get_scalar(f"train/{name}").mean(STEPS))

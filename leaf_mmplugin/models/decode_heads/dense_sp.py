@@ -10,11 +10,11 @@ from typing import Any, Literal
 
 import torch
 from mmcv.cnn import ConvModule, DepthwiseSeparableConvModule
-from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
+from leaf_mmplugin.models.decode_heads.quick_loss import QuickLossHead
 from leaf_mmplugin.models.layers.context import ASPP, DenseASPP, StripPooling
 
 __all__ = ["DenseSPHead"]
@@ -23,7 +23,7 @@ _PYRAMIDS = {"aspp": (ASPP, (6, 12, 18, 24)), "dense": (DenseASPP, (3, 6, 12, 18
 
 
 @MODELS.register_module()
-class DenseSPHead(BaseDecodeHead):
+class DenseSPHead(QuickLossHead):
     """Reads the backbone's output `in_index`, and output `c1_index` for the edges.
 
     Args:
