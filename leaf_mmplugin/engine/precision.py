@@ -11,6 +11,7 @@ from mmengine.optim import OptimWrapper
 from mmengine.registry import HOOKS, OPTIM_WRAPPERS
 from mmengine.runner import Runner
 from torch import Tensor, nn
+from torch.nn.functional import conv2d, pixel_shuffle, pixel_unshuffle
 
 __all__ = ["ChannelsLastHook", "MixedPrecisionOptimWrapper", "use_channels_last"]
 
@@ -56,4 +57,31 @@ def use_channels_last(model: nn.Module) -> None:
 
 def _convolve_in_fp32(layer: nn.Conv2d, features: Tensor, *parameters: Any) -> Tensor:
     with torch.autocast("cpu", enabled=False):
-        return nn.Conv2d._conv_forward(layer, features.float(), *parameters).to(features.dtype)
+        convolve = _convolve_by_phase if _has_phases(layer, features) else nn.Conv2d._conv_forward
+        return convolve(layer, features.float(), *parameters).to(features.dtype)
+
+
+def _has_phases(layer: nn.Conv2d, features: Tensor) -> bool:
+    rate = layer.dilation[0]
+    return (
+        torch.is_grad_enabled()
+        and layer.groups == layer.in_channels == layer.out_channels
+        and layer.dilation == layer.padding == (rate, rate)
+        and (layer.stride, layer.padding_mode) == ((1, 1), "zeros")
+        and layer.kernel_size == (3, 3)
+        and not any(side % rate for side in features.shape[2:])
+    )
+
+
+def _convolve_by_phase(
+    layer: nn.Conv2d, features: Tensor, weight: Tensor, bias: Tensor | None
+) -> Tensor:
+    """A dilated depthwise convolution is a plain one on each of the interleaved grids.
+
+    oneDNN has a quick gradient for the plain one only.
+    """
+    rate = layer.dilation[0]
+    weight = weight.repeat_interleave(rate**2, dim=0)
+    bias = None if bias is None else bias.repeat_interleave(rate**2)
+    phases = conv2d(pixel_unshuffle(features, rate), weight, bias, padding=1, groups=len(weight))
+    return pixel_shuffle(phases, rate)

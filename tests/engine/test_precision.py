@@ -20,3 +20,28 @@ def test_dilated_convolutions_get_right_gradients_in_mixed_precision(channels, g
         output = layer(features.to(torch.bfloat16, memory_format=torch.channels_last))
     output.backward(gradient.to(output.dtype, memory_format=torch.channels_last))
     assert (layer.weight.grad - exact.weight.grad).norm() < 0.02 * exact.weight.grad.norm()
+
+
+@pytest.mark.parametrize(
+    ("size", "settings"),
+    [
+        ((12, 18), dict(dilation=2, padding=2)),
+        ((12, 18), dict(dilation=3, padding=3, bias=False)),
+        ((11, 18), dict(dilation=2, padding=2)),
+        ((12, 18), dict(dilation=2, padding=2, stride=2)),
+        ((12, 18), dict(dilation=2, padding=2, padding_mode="reflect")),
+        ((12, 18), dict(dilation=2, padding=0)),
+    ],
+)
+def test_dilated_depthwise_convolutions_stay_pytorchs(size, settings):
+    torch.manual_seed(0)
+    layer = nn.Conv2d(5, 5, 3, groups=5, **settings)
+    stock, features = copy.deepcopy(layer), torch.randn(2, 5, *size, requires_grad=True)
+    use_channels_last(layer)
+
+    def output_and_gradients(layer):
+        output = layer(features)
+        return output, *torch.autograd.grad(output.sin().sum(), [features, *layer.parameters()])
+
+    found, expected = output_and_gradients(layer), output_and_gradients(stock)
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
