@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ from leaf_mmplugin.apis.measurer import Measurer, Scene
 from leaf_mmplugin.formats.photos import Photo, find_photos
 from leaf_mmplugin.formats.tables import Row
 from leaf_mmplugin.measure.traits import Traits
+from leaf_mmplugin.parallel import in_batches, map_in_threads
 from leaf_mmplugin.report.overlay import LONG_SIDE, draw_overlay
 
 __all__ = ["LeafInferencer", "LeafResult"]
 
 Source = str | os.PathLike[str] | np.ndarray
+Named = tuple[str, Path | np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -65,17 +68,18 @@ class LeafInferencer:
             return results if _is_folder(source) else results[0]
         return self._run([photo for one in source for photo in _named(one)])
 
-    def _run(self, sources: list[tuple[str, Path | np.ndarray]]) -> list[LeafResult]:
-        results = []
-        for start in range(0, len(sources), self._pipeline.batch_size):
-            batch = sources[start : start + self._pipeline.batch_size]
-            photos = [Photo(source) for _, source in batch]
-            for (name, source), photo, found in zip(
-                batch, photos, self._pipeline(photos), strict=True
-            ):
-                measured = self._measurer(Scene(name, found, photo))
-                mask, objects, entry = measured.found.mask, measured.found.objects, measured.entry
-                results.append(LeafResult(name, mask, objects, entry.leaves, entry.summary, source))
+    def _run(self, sources: list[Named]) -> list[LeafResult]:
+        if len(sources) <= self._pipeline.batch_size:
+            return self._run_batch(sources)
+        batches = in_batches(sources, self._pipeline.batch_size)
+        return [*chain(*map_in_threads(self._run_batch, batches, self._pipeline.workers))]
+
+    def _run_batch(self, batch: Sequence[Named]) -> list[LeafResult]:
+        photos, results = [Photo(source) for _, source in batch], []
+        for (name, source), photo, found in zip(batch, photos, self._pipeline(photos), strict=True):
+            measured = self._measurer(Scene(name, found, photo))
+            mask, objects, entry = measured.found.mask, measured.found.objects, measured.entry
+            results.append(LeafResult(name, mask, objects, entry.leaves, entry.summary, source))
         return results
 
 
@@ -83,7 +87,7 @@ def _is_folder(source: Source) -> bool:
     return not isinstance(source, np.ndarray) and Path(source).is_dir()
 
 
-def _named(source: Source) -> list[tuple[str, Path | np.ndarray]]:
+def _named(source: Source) -> list[Named]:
     if isinstance(source, np.ndarray):
         return [("array", source)]
     path = Path(source)

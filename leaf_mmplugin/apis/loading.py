@@ -47,11 +47,11 @@ def load_pipeline(
     imports: Sequence[str] = (),
     many: bool = False,
 ) -> Pipeline:
-    """`many` tunes it for many photos from several threads, not for one photo at a time."""
+    """With `many`, each worker runs the networks on its own cores; else they take turns on all."""
     import_modules(imports)
     stored = assemble_model(Path(model), detector)
     device = _choose_device(device, runtime)
-    workers = min(core_count(), _MOST_WORKERS) if many else 1
+    workers = min(core_count(), _MOST_WORKERS)
 
     def network(role: Role) -> Network:
         stage = stored.stages[role]
@@ -61,7 +61,7 @@ def load_pipeline(
             if folder := stage.int8_folder if in_int8 else converted(stage, role, required):
                 # bf16 would round a box's corners to whole pixels of the canvas or worse.
                 exact = in_int8 or role == "detector"
-                return openvino.OpenVinoNetwork(folder, workers, exact)
+                return openvino.OpenVinoNetwork(folder, workers if many else 1, exact)
         half = device.startswith("cuda") and runtime == "auto"
         return _torch_network(stage, role, device, half)
 
@@ -92,7 +92,8 @@ def _choose_device(device: str | None, runtime: Runtime) -> str:
     # Asking torch takes a second or two, so first see whether there is a driver at all.
     if device == "cpu" or runtime == "openvino":
         return "cpu"
-    if device is None and not (find_library("cuda") or find_library("nvcuda")):
+    hidden = os.environ.get("CUDA_VISIBLE_DEVICES") == ""
+    if device is None and (hidden or not (find_library("cuda") or find_library("nvcuda"))):
         return "cpu"
     import torch
 

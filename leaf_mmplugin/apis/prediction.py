@@ -21,7 +21,7 @@ from leaf_mmplugin.formats.results import Entry
 from leaf_mmplugin.formats.unfinished import UnfinishedJob
 from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.measure.traits import Traits
-from leaf_mmplugin.parallel import map_in_threads
+from leaf_mmplugin.parallel import in_batches, map_in_threads
 from leaf_mmplugin.progress import say, track
 
 __all__ = ["predict"]
@@ -125,12 +125,12 @@ def _segment(
     recorder: Recorder,
     thermal_files: Companions | None,
 ) -> Iterator[Entry]:
-    def segment(batch: list[str]) -> dict[str, Scene]:
+    def segment(batch: Sequence[str]) -> dict[str, Scene]:
         photos = [Photo(paths[name]) for name in batch]
         results = zip(batch, photos, pipeline(photos), strict=True)
         return {name: Scene(name, found, photo) for name, photo, found in results}
 
-    def work(batch: list[str]) -> list[Entry]:
+    def work(batch: Sequence[str]) -> list[Entry]:
         scenes = {}
         if len(batch) > 1:
             with suppress(InputError):  # then one by one, to name the photo that fails
@@ -142,6 +142,5 @@ def _segment(
 
         return [recorder.record(name, partial(read, name)) for name in batch]
 
-    size = pipeline.batch_size
-    batches = (names[start : start + size] for start in range(0, len(names), size))
+    batches = in_batches(names, pipeline.batch_size)
     return chain.from_iterable(map_in_threads(work, batches, pipeline.workers))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.formats.voc import Kind
@@ -10,6 +11,7 @@ from leaf_mmplugin.inference.pasting import paste_leaves, paste_whole
 from leaf_mmplugin.inference.segmentation import Segmentation
 from leaf_mmplugin.inference.stages import Detector, Segmenter
 from leaf_mmplugin.measure.regions import Box
+from leaf_mmplugin.parallel import in_batches
 
 __all__ = ["Pipeline"]
 
@@ -40,18 +42,14 @@ class Pipeline:
     def in_boxes(self, photos: Sequence[Photo], boxes: Sequence[list[Box]]) -> list[Segmentation]:
         """Stage two alone, on each photo's given boxes."""
         jobs = [(photo, box) for photo, found in zip(photos, boxes, strict=True) for box in found]
-        outlines = iter(
-            outline
-            for start in range(0, len(jobs), self.batch_size)
-            for outline in self._outlines(jobs[start : start + self.batch_size])
-        )
+        outlines = chain.from_iterable(map(self._outlines, in_batches(jobs, self.batch_size)))
         results = []
         for photo, found in zip(photos, boxes, strict=True):
             leaves = [outline for _ in found if (outline := next(outlines))]
             results.append(paste_leaves(leaves, photo.width, photo.height, self.kind))
         return results
 
-    def _outlines(self, jobs: list[tuple[Photo, Box]]) -> list[Outline | None]:
+    def _outlines(self, jobs: Sequence[tuple[Photo, Box]]) -> list[Outline | None]:
         """A leaf that runs out of its crop gets a wider one, so a tight box costs no area."""
         outlines: list[Outline | None] = [None] * len(jobs)
         bounds = [(0, 0, photo.width, photo.height) for photo, _ in jobs]
