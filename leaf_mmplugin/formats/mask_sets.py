@@ -94,8 +94,8 @@ class MaskSet:
         snapped = snap(codes, self._intended) if self._intended else codes
         if scrambled or snapped is None:
             raise InputError(
-                f"{path}: is a photo, or a mask whose values lossy saving has scrambled. "
-                "Export it as PNG, with one flat colour a class."
+                f"{path}: is a photo, or a mask whose values or thin marks lossy saving has "
+                "scrambled. Export it as PNG, with one flat colour a class."
             )
         return recode(snapped, id_of, np.min_scalar_type(max(self.values, default=0)).type)
 

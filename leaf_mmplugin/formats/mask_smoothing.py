@@ -13,7 +13,8 @@ _SAME_COLOUR = 31
 _FEWEST_BLENDS = 3
 _FEWEST_SOLID_PIXELS = 16
 _ROUND_LEVELS = np.array([*range(0, 256, 32), 255])
-_EDGE_WIDTH = 4
+_EDGE_WIDTH, _RINGING_WIDTH = 4, 16
+_BLEND_NOISE = 20
 _MOST_SHADING = 0.25
 _BRIGHTNESS_FIRST = np.array([[0.9, 1.76, 0.34], [0.5, -0.42, -0.08], [-0.17, -0.33, 0.5]])
 """To brightness, weighed threefold, and two colour differences, which JPEG smears."""
@@ -71,4 +72,36 @@ def snap(codes: np.ndarray, intended: list[int]) -> np.ndarray | None:
         cost[close_by == 0] += 1e6
         snapped[cost < best] = code
         np.minimum(best, cost, out=best)
-    return snapped if cv2.countNonZero(explained) >= (1 - _MOST_SHADING) * codes.size else None
+    if cv2.countNonZero(explained) < (1 - _MOST_SHADING) * codes.size:
+        return None
+    return _with_thin_marks(snapped, pixels, np.array(intended, np.uint32))
+
+
+def _with_thin_marks(
+    snapped: np.ndarray, pixels: np.ndarray, intended: np.ndarray
+) -> np.ndarray | None:
+    """Put back the dots and lines that lie away from any edge, and so are no ringing.
+
+    None where they are no blend with an intended colour: they are a class that has no flat area.
+    """
+    flat = unpack(snapped)
+    reach = np.ones((2 * _RINGING_WIDTH + 1,) * 2, np.uint8)
+    no_edge = cv2.inRange(cv2.morphologyEx(flat, cv2.MORPH_GRADIENT, reach), (0, 0, 0), (0, 0, 0))
+    marks = no_edge > cv2.inRange(cv2.absdiff(pixels, flat), (0, 0, 0), (_SAME_COLOUR,) * 3)
+    offsets = (pixels[marks].astype(float) - flat[marks]) @ _BRIGHTNESS_FIRST.T
+    least, codes = np.full(len(offsets), np.inf), snapped[marks]
+    for code, colour in zip(intended, unpack(intended).astype(float), strict=True):
+        ways = (colour - flat[marks]) @ _BRIGHTNESS_FIRST.T
+        share, brightness_miss = _along(offsets[:, :1], ways[:, :1])
+        miss = np.maximum(brightness_miss / 3, _along(offsets[:, 1:], ways[:, 1:])[1])
+        codes[(miss < least.clip(max=_BLEND_NOISE)) & (share > 0.5)] = code
+        least = np.minimum(least, miss)
+    snapped[marks] = codes
+    foreign = np.count_nonzero(least >= _BLEND_NOISE)
+    return None if foreign >= max(_FEWEST_SOLID_PIXELS, len(least) / 4) else snapped
+
+
+def _along(offsets: np.ndarray, ways: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The share of its way that each offset goes, and how far it lies off that way."""
+    shares = ((offsets * ways).sum(axis=1) / np.square(ways).sum(axis=1).clip(1)).clip(0, 1)
+    return shares, np.linalg.norm(offsets - shares[:, None] * ways, axis=1)

@@ -79,6 +79,31 @@ def test_noisy_and_smoothed_edges_make_no_new_classes(tmp_path, colours, damage)
     assert (read[cv2.dilate((IDS == 2).view(np.uint8), None) == 0] != 2).all()
 
 
+def with_a_line(ground, leaf, line):
+    painted = np.full((160, 160, 3), ground, np.uint8)
+    painted[:, 90:] = leaf
+    painted[20:140, 41] = line
+    return painted
+
+
+@pytest.mark.parametrize("quality", [75, 95])
+@pytest.mark.parametrize("leaf", [(255, 255, 255), (0, 176, 0), (255, 255, 0)])
+def test_a_thin_petiole_survives_jpeg(tmp_path, leaf, quality):
+    painted = with_a_line(0, leaf, leaf)
+    (read,) = read_back(tmp_path, [painted], "jpg", quality=quality)
+    assert (read[25:135, 41] == 1).all() and read[:, :80].sum() <= 120
+
+
+@pytest.mark.parametrize("quality", [75, 95])
+@pytest.mark.parametrize(
+    "colours",
+    [(0, (0, 176, 0), (255, 0, 0)), ((0, 176, 0), 0, (255, 0, 0)), (255, 0, (255, 255, 0))],
+)
+def test_a_class_too_thin_for_jpeg_is_not_dropped_silently(tmp_path, colours, quality):
+    with pytest.raises(InputError, match="thin marks"):
+        read_back(tmp_path, [with_a_line(*colours)], "jpg", quality=quality)
+
+
 def test_class_ids_in_a_jpeg_are_refused(tmp_path):
     with pytest.raises(InputError, match=r"0\.jpg.*Export it as PNG"):
         read_back(tmp_path, [IDS], "jpg")
