@@ -20,7 +20,8 @@ _PHOTOS_TO_LOOK_AT = 32
 _VALIDATION_SHARE = 0.03
 _FEWEST_VALIDATION_PHOTOS = 16
 _GPU_IN_PAIRS_OF_CORES = 30
-_WINDOW_SHARE = 0.42
+_SIDE_IN_TEN_MINUTES, _LARGEST_SIDE = 352, 640
+_WINDOW_SHARE = 0.44
 _ONE_LEAF_A_PHOTO = 1.3
 _SMALL_LEAF_ON_DETECTOR_CANVAS = 16  # pixels: two cells of YOLOv8's finest grid
 
@@ -34,10 +35,12 @@ class Plan:
     validation_photos: int
     window: int | None
     """The side of the pieces of its canvas that the segmenter trains on; None for all of it."""
+    shallow: bool = False
+    """Keep only the first block of each of ResNet-18's stages."""
 
 
 def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
-    """More time, more cores or a GPU afford a larger canvas."""
+    """More time, more cores or a GPU afford a larger canvas, and then a deeper network."""
     pairs_of_cores = _GPU_IN_PAIRS_OF_CORES if torch.cuda.is_available() else core_count() / 2
     samples = samples_of(data, "train")
 
@@ -49,7 +52,10 @@ def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
     seen = list(map_in_threads(look, spread(samples, _PHOTOS_TO_LOOK_AT)))
     photos = np.array([size for size, _ in seen])
     reading = 0.02 * float(np.median(photos.prod(axis=1))) / 1e6
-    affordable_side = float(np.clip(384 * (minutes * pairs_of_cores / 10) ** (1 / 3), 128, 640))
+    affordable_side = _SIDE_IN_TEN_MINUTES * (minutes * pairs_of_cores / 10) ** (1 / 3)
+    # The second blocks double the time and do not bear int8, so a larger canvas comes first.
+    shallow = affordable_side < _LARGEST_SIDE
+    affordable_side = float(np.clip(affordable_side, 128, _LARGEST_SIDE))
     window = 32 * max(3, round(_WINDOW_SHARE * affordable_side / 32))
     if one_stage:
         side = min(2 * affordable_side, _mean_side(photos))
@@ -59,6 +65,7 @@ def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
             0,
             _affordable(minutes, reading + 0.2),
             window,
+            shallow,
         )
     leaves = np.vstack([sizes for _, sizes in seen])
     if not len(leaves):
@@ -78,6 +85,7 @@ def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
         validation_photos=_affordable(minutes, reading + 0.03 * per_photo),
         # Pieces teach parts far faster, but not a species, nor which of several leaves is boxed.
         window=window if data.kind == "parts" and per_photo < _ONE_LEAF_A_PHOTO else None,
+        shallow=shallow,
     )
 
 

@@ -100,6 +100,12 @@ def test_python_gets_the_values_of_the_command(photos):
     assert from_path.overlay(120).shape == (80, 120, 3)
 
 
+def test_many_photos_come_back_in_their_order():
+    widths = range(400, 130, -30)
+    results = LeafInferencer("m")([np.tile(scene(), (1, 2, 1))[:, :width] for width in widths])
+    assert [result.mask.shape[1] for result in results] == list(widths)
+
+
 def test_bad_photos_are_named_and_the_rest_finish(leafseg, photos):
     (photos / "empty.jpg").touch()
     (photos / "cut.png").write_bytes((photos / "wet" / "叶 (1).png").read_bytes()[:-200])
