@@ -1,15 +1,21 @@
-"""A stand-in for the leaf paper's data and model: 40 drawn species, one leaf a photo."""
+"""A stand-in for the leaf paper's data and model: 40 drawn species, one leaf a photo.
 
+python benchmarks/drawn_species.py DATA MINUTES FOLDER    # trains the paper's networks
+"""
+
+import itertools
+import sys
 import time
 from pathlib import Path
 
 import cv2
 import numpy as np
+from widening import widen
 
 from leaf_mmplugin import apis
 from leaf_mmplugin.apis.fit_plan import Plan
 from leaf_mmplugin.apis.timed_training import timed_config, train_until
-from leaf_mmplugin.formats.model_folder import Role
+from leaf_mmplugin.formats.model_folder import weights_path
 from leaf_mmplugin.formats.photos import Photo
 from leaf_mmplugin.formats.voc import VocFolder
 from leaf_mmplugin.formats.voc_writer import write_index, write_sample
@@ -17,11 +23,12 @@ from leaf_mmplugin.measure.labels import resize_labels
 from leaf_mmplugin.parallel import map_in_threads
 from leaf_mmplugin.sample.leaves import random_species
 from leaf_mmplugin.sample.scenes import DrawnScene, draw_scene
-from leaf_mmplugin.shipped import shipped_config
+from leaf_mmplugin.shipped import STARTER, shipped_config
 
 SPECIES = [random_species(np.random.default_rng(index), f"species_{index}") for index in range(40)]
 CLASSES = ["background", *(species.name for species in SPECIES)]
 LONGEST_DRAWN_SIDE = 1000
+PLAN = Plan((640, 480), (512, 512), detector_share=0.4, validation_photos=40, window=192)
 
 
 def scene_of_size(seed: int, size: tuple[int, int], leaves: int = 1) -> DrawnScene:
@@ -45,24 +52,36 @@ def write_data(root: Path, size: tuple[int, int], seeds: dict[str, range]) -> No
     write_index(root, CLASSES, "species", splits)
 
 
-def train_paper_networks(data: Path, folder: Path, minutes: float) -> None:
-    """YOLOv8m for 640 px and the paper's segmenter for 512 px, into folder/ROLE.
+def write_repeating_data(root: Path, size: tuple[int, int], leaves: int, count: int) -> None:
+    """Four different photos in turn, with the starter's classes."""
+    scenes = [scene_of_size(seed, size, leaves) for seed in range(4)]
+    names = [f"{index:04}" for index in range(count)]
+    for name, scene in zip(names, itertools.cycle(scenes)):
+        write_sample(root, name, Photo(scene.rgb), np.minimum(scene.mask, 1), scene.objects)
+    write_index(root, ["background", "leaf"], "species", dict(train=names, val=names))
 
-    To get anywhere in minutes on a CPU, they take AdamW and see windows of those canvases.
-    """
-    shares: dict[Role, float] = {"detector": 0.65, "segmenter": 0.35}
-    for role, share in shares.items():
-        cfg = timed_config(
-            role, "fast", VocFolder(data), Plan((640, 640), (512, 512), share, 12, 192)
-        )
-        paper = apis.load_config(shipped_config(f"fit/paper_{role}.py"), data)
-        cfg.train_cfg.validate_at, pipeline = [1.0], cfg.train_dataloader.dataset.pipeline
-        if role == "detector":
-            cfg.model.scale, cfg.train_dataloader.batch_size = paper.model.scale, 2
-            pipeline[0].pad, cfg.optim_wrapper.optimizer.lr = False, 0.0005
-            pipeline[1] = dict(type="RandomCrop", crop_size=(352, 352), allow_negative_crop=True)
-            pipeline[2].min_gt_bbox_wh = (60, 60)
-        else:
-            cfg.model, cfg.custom_hooks, pipeline[0].label_stride = paper.model, [], 4
-            cfg.train_dataloader.dataset.margin = paper.train_dataloader.dataset.margin
-        train_until(cfg, folder / role, time.monotonic() + 60 * minutes * share)
+
+def train_detector(data: Path, seconds: float, folder: Path) -> None:
+    """YOLOv8m for 640 px, widened from the starter's YOLOv8n after that has trained on the data."""
+    cfg = timed_config("detector", "fast", VocFolder(data), PLAN)
+    cfg.load_from = str(weights_path(STARTER, "detector"))
+    cfg.train_cfg.validate_at, cfg.train_dataloader.batch_size = [1.0], 4
+    cfg.train_dataloader.dataset.pipeline[1].scaling_ratio_range = (0.5, 1.5)  # as the paper's
+    train_until(cfg, folder / "narrow", time.monotonic() + seconds)
+    widen(folder / "narrow", (640, 640), folder / "detector")
+
+
+def train_segmenter(data: Path, seconds: float, folder: Path) -> None:
+    """The paper's, for 512 px. To get anywhere in minutes, it takes AdamW and sees windows."""
+    cfg = timed_config("segmenter", "fast", VocFolder(data), PLAN)
+    paper = apis.load_config(shipped_config("fit/paper_segmenter.py"), data)
+    cfg.model, cfg.custom_hooks, cfg.train_cfg.validate_at = paper.model, [], [1.0]
+    cfg.train_dataloader.dataset.margin = paper.train_dataloader.dataset.margin
+    cfg.train_dataloader.dataset.pipeline[0].label_stride = 4
+    train_until(cfg, folder / "segmenter", time.monotonic() + seconds)
+
+
+if __name__ == "__main__":
+    share_of = {train_detector: PLAN.detector_share, train_segmenter: 1 - PLAN.detector_share}
+    for train, share in share_of.items():
+        train(Path(sys.argv[1]), 60 * float(sys.argv[2]) * share, Path(sys.argv[3]))

@@ -1,10 +1,10 @@
 """The photos and models that speed.py times. Each is made once, and kept for later runs."""
 
-import io
+import itertools
 import shutil
 import sys
+import tempfile
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,13 +26,16 @@ class Workbench:
     minutes: float
     paper_minutes: float
 
+    @property
+    def scratch(self) -> Path:
+        return self.folder / "scratch"
+
     def made(self, name: str, make: Callable[[Path], object]) -> Path:
         path, done = self.folder / name, self.folder / f"{name}.done"
         if not done.exists():
             shutil.rmtree(path, ignore_errors=True)
             self.folder.mkdir(parents=True, exist_ok=True)
-            with redirect_stdout(io.StringIO()):
-                make(path)
+            make(path)
             done.touch()
         return path
 
@@ -63,22 +66,15 @@ class Workbench:
         return self.made(f"species_{size[0]}", lambda out: write_data(out, size, seeds))
 
     def large_species_data(self) -> Path:
-        return self.species_data(TWELVE_MP, train=range(1000, 1010), val=range(1000, 1010))
+        return self.species_data(TWELVE_MP, train=range(1000, 1020), val=range(1000, 1020))
 
     def paper_model(self) -> Path:
-        from drawn_species import train_paper_networks
-
-        from leaf_mmplugin.apis import pack
-
-        data = self.species_data((800, 600), train=range(240), val=range(240, 256))
+        data = self.species_data((800, 600), train=range(400), val=range(400, 440))
         name = f"paper_{self.paper_minutes:g}"
-        runs = self.made(
-            f"{name}_runs", lambda out: train_paper_networks(data, out, self.paper_minutes)
-        )
-        return self.made(
-            name,
-            lambda out: pack(runs / "segmenter", detector=runs / "detector", data=data, out=out),
-        )
+        train = *script("drawn_species"), data, self.paper_minutes
+        runs = self.made(f"{name}_runs", lambda out: time_command(*train, out))
+        pack = *LEAFSEG, "pack", runs / "segmenter", "--detector", runs / "detector", "--data", data
+        return self.made(name, lambda out: time_command(*pack, "--out", out))
 
     def large_bracol(self, count: int = 20) -> Path:
         def enlarge(out: Path) -> None:
@@ -89,18 +85,15 @@ class Workbench:
 
         return self.made("bracol_12mp", enlarge)
 
-    def drawn_photos(self, size: tuple[int, int], leaves: int, count: int) -> Path:
-        """Copies of up to four different photos."""
+    def drawn_data(self, size: tuple[int, int], leaves: int, count: int) -> Path:
+        from drawn_species import write_repeating_data
 
-        def draw(out: Path) -> None:
-            from drawn_species import scene_of_size
+        name = f"drawn_{size[0]}_{leaves}_{count}"
+        return self.made(name, lambda out: write_repeating_data(out, size, leaves, count))
 
-            out.mkdir()
-            for index in range(count):
-                if index < 4:
-                    rgb = scene_of_size(index, size, leaves).rgb
-                    Image.fromarray(rgb).save(out / f"{index}.jpg", quality=92)
-                else:
-                    shutil.copyfile(out / f"{index % 4}.jpg", out / f"{index}.jpg")
-
-        return self.made(f"drawn_{size[0]}_{leaves}_{count}", draw)
+    def copies(self, photos: Path, times: int) -> Path:
+        """Each photo `times` times; once under its own name, by which it is scored."""
+        out = Path(tempfile.mkdtemp(dir=self.scratch))
+        for path, copy in itertools.product(photos.iterdir(), range(times)):
+            shutil.copyfile(path, out / f"{'again' * copy}{path.name}")
+        return out

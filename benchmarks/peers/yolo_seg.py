@@ -1,7 +1,7 @@
-"""Ultralytics' YOLOv8n-seg from scratch at 512 px, exported to OpenVINO as its guide advises.
+"""Ultralytics' YOLOv8n-seg from scratch at 512 px, exported to OpenVINO in fp32 and in int8.
 
 python benchmarks/peers/yolo_seg.py train DATA FOLDER MINUTES    # DATA with `--also yolo`
-python benchmarks/peers/yolo_seg.py run FOLDER PHOTOS OUT
+python benchmarks/peers/yolo_seg.py run FOLDER/weights/last_openvino_model PHOTOS OUT
 """
 
 import os
@@ -32,10 +32,14 @@ def yolo(source: Path | str) -> Any:
     return YOLO(source, task="segment")
 
 
+def description(data: Path) -> Path:
+    return next((data / "yolo").glob("*.yaml"))
+
+
 def train(data: Path, folder: Path, minutes: float) -> None:
     model = yolo("yolov8n-seg.yaml")
     model.train(
-        data=next((data / "yolo").glob("*.yaml")),
+        data=description(data),
         time=minutes / 60,
         imgsz=max(SIZE),
         rect=True,
@@ -47,11 +51,16 @@ def train(data: Path, folder: Path, minutes: float) -> None:
         name=folder.name,
         **dict.fromkeys(["pretrained", "plots", "val", "overlap_mask"], False),
     )
-    yolo(folder / "weights/last.pt").export(format="openvino", imgsz=SIZE)
+    export(data, folder / "weights/last.pt")
 
 
-def run(folder: Path, photos: Path, out: Path) -> None:
-    model = yolo(folder / "weights/last_openvino_model")
+def export(data: Path, weights: Path) -> None:
+    yolo(weights).export(format="openvino", imgsz=SIZE)
+    yolo(weights).export(format="openvino", imgsz=SIZE, quantize=8, data=description(data))
+
+
+def run(exported: Path, photos: Path, out: Path) -> None:
+    model = yolo(exported)
     for found in model.predict(photos, imgsz=SIZE, retina_masks=True, stream=True, verbose=False):
         mask = np.zeros(found.orig_shape, np.uint8)
         for index in found.boxes.cls.argsort().tolist():  # lesions over leaves
