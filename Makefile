@@ -1,7 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# These export a model. They get their own process: a parallel worker has died after running them.
-EXPORT_TESTS := tests/test_manual.py tests/apis/test_exporting.py
 
 .PHONY: demo test
 
@@ -12,8 +10,7 @@ test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(EXPORT_TESTS:%=--ignore %)
-	$(BIN)/pytest $(EXPORT_TESTS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .venv/installed: pyproject.toml setup.py
 	$(PYTHON) -m venv .venv

@@ -19,6 +19,22 @@ for _ in range(16):
     threading.Thread(target=run).start()
 """
 
+INTERRUPTED_LATER = """
+import gc, signal, numpy as np
+from leaf_mmplugin.apis import LeafInferencer
+models = [LeafInferencer("starter", device="cpu") for _ in range(2)]
+[model(np.zeros((64, 64, 3), np.uint8)) for model in models]
+while models:
+    del models[0]
+    gc.collect()
+signal.signal(signal.SIGINT, lambda *_: print("handled"))
+signal.raise_signal(signal.SIGINT)
+"""
+
+
+def test_a_signal_after_models_are_freed_reaches_its_handler():
+    assert subprocess.check_output([sys.executable, "-c", INTERRUPTED_LATER]).strip() == b"handled"
+
 
 def test_threads_that_start_together_all_finish():
     for _ in range(3):

@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -32,6 +32,14 @@ def _openvino() -> ModuleType:
     """It and NNCF report usage unless the telemetry package looks absent."""
     sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
     return import_module("openvino")
+
+
+@cache
+def _core() -> Any:
+    """One for the process. Each sets a stack for signals, and several that are freed out of order
+    leave a dead one behind, so that the next signal, such as Ctrl-C, is a segmentation fault.
+    """
+    return _openvino().Core()
 
 
 def openvino_version() -> str:
@@ -88,7 +96,7 @@ def _last_steps(network: Any) -> list[str]:
 
 def _read(folder: Path) -> Any:
     try:
-        return _openvino().Core().read_model(os.fspath(folder / _NETWORK_FILE))
+        return _core().read_model(os.fspath(folder / _NETWORK_FILE))
     except RuntimeError as error:
         raise InputError(f"{folder}: OpenVINO cannot read it. Delete that folder.") from error
 
@@ -128,4 +136,4 @@ class OpenVinoNetwork:
 
     def _compile(self, shape: tuple[int, ...]) -> tuple[Any, list[Any]]:
         self._network.reshape([1, *shape])  # a fixed shape runs faster than a free one
-        return _openvino().Core().compile_model(self._network, "CPU", self._settings), []
+        return _core().compile_model(self._network, "CPU", self._settings), []
