@@ -72,7 +72,7 @@ def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
         raise InputError(f"{data.root}: its training masks hold no leaves. Run `leafseg check`.")
     shares = np.hstack([np.sqrt(sizes.prod(axis=1) / np.prod(photo)) for photo, sizes in seen])
     detector_side = _SMALL_LEAF_ON_DETECTOR_CANVAS / np.percentile(shares, 20)
-    detector_side = np.clip(detector_side, 160, max(160, 1.2 * affordable_side))
+    detector_side = np.clip(detector_side, 160, max(160, 1.3 * affordable_side))
     per_photo = len(leaves) / len(seen)
     # Parts are small, and need the resolution more than a leaf's outline does.
     side = min(affordable_side * (1 if data.kind == "parts" else 0.8), 1.2 * _mean_side(leaves))
