@@ -50,6 +50,10 @@ class Workbench:
         call = *LEAFSEG, "fit", self.data(), "--minutes", share * self.minutes, "--out"
         return self.made(f"fast_{share * self.minutes:g}", lambda out: time_command(*call, out))
 
+    def packed_for_int8(self, model: Path) -> Path:
+        call = *LEAFSEG, "pack", model, "--data", self.data(), "--out"
+        return self.made(f"{model.name}_int8", lambda out: time_command(*call, out))
+
     def peer_model(self, peer: str) -> Path:
         call = *script(f"peers/{peer}"), "train", self.data()
         return self.made(

@@ -21,7 +21,7 @@ from leaf_mmplugin.parallel import map_in_threads
 from leaf_mmplugin.progress import say
 from leaf_mmplugin.sampling import spread
 
-__all__ = ["add_int8"]
+__all__ = ["Watched", "add_int8", "with_networks"]
 
 _CALIBRATION_CANVASES = 16
 _FEWEST_PHOTOS, _MOST_PHOTOS = 16, 50
@@ -30,7 +30,7 @@ _IOU_CHANGE, _MIOU_LOSS, _BF_LOSS, _LEAF_COUNT_CHANGE = 0.25, 0.2, 0.5, 0.02
 
 
 @dataclass
-class _Watched:
+class Watched:
     """A network that keeps its inputs, and the time that it took."""
 
     network: Network
@@ -74,8 +74,8 @@ def add_int8(folder: Path, data: VocFolder) -> None:
     samples = spread(val, _MOST_PHOTOS) + spread(train, max(0, _FEWEST_PHOTOS - len(val)))
     reference = _marks(pipeline, samples)
 
-    watched = {role: _Watched(getattr(pipeline, role).network) for role in model.stages}
-    _marks(_with_networks(pipeline, dict(watched)), spread(train, _CALIBRATION_CANVASES))
+    watched = {role: Watched(getattr(pipeline, role).network) for role in model.stages}
+    _marks(with_networks(pipeline, dict(watched)), spread(train, _CALIBRATION_CANVASES))
     worthwhile = _WORTHWHILE_SHARE_OF_TIME * sum(stage.cost for stage in watched.values())
     for role in sorted(watched, key=lambda role: -watched[role].cost):
         stage = model.stages[role]
@@ -86,7 +86,7 @@ def add_int8(folder: Path, data: VocFolder) -> None:
             canvases = spread(watched[role].canvases, 2 * _CALIBRATION_CANVASES)
             quantise(source, canvases, stage.int8_folder)
             network = OpenVinoNetwork(stage.int8_folder, pipeline.workers, exact=True)
-            candidate = _with_networks(pipeline, {role: network})
+            candidate = with_networks(pipeline, {role: network})
             marks = _marks(candidate, samples)
             kept = marks.match(reference)
         finally:
@@ -101,7 +101,7 @@ def add_int8(folder: Path, data: VocFolder) -> None:
         pipeline = candidate if kept else pipeline
 
 
-def _with_networks(pipeline: Pipeline, networks: dict[Role, Network]) -> Pipeline:
+def with_networks(pipeline: Pipeline, networks: dict[Role, Network]) -> Pipeline:
     for role, network in networks.items():
         pipeline = replace(pipeline, **{role: replace(getattr(pipeline, role), network=network)})
     return pipeline
