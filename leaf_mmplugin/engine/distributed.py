@@ -1,5 +1,7 @@
 """Training in several processes: NCCL and SyncBN on GPUs, gloo and plain BN on CPUs."""
 
+import atexit
+import gc
 from typing import Any
 
 import torch
@@ -24,6 +26,14 @@ def join_processes(launcher: str, dist_cfg: dict[str, Any]) -> None:
         init_dist(launcher, **dist_cfg)
     else:
         torch.distributed.init_process_group("gloo")
+        atexit.register(_leave_gloo)
+
+
+def _leave_gloo() -> None:
+    """Or one of gloo's threads may still want Python as it shuts down, and abort the process."""
+    gc.collect()  # a Runner's model holds the group, whose threads end only with it
+    if is_distributed():
+        torch.distributed.destroy_process_group()
 
 
 @MODEL_WRAPPERS.register_module()

@@ -1,5 +1,6 @@
 """Run by each process: trains the networks named in a JSON file, and saves this rank's weights."""
 
+import atexit
 import json
 import os
 import sys
@@ -19,6 +20,13 @@ class SaveOwnWeightsHook(Hook):
 
     def after_train(self, runner):
         save_weights(bare_model(runner), Path(runner.work_dir, f"rank{os.environ['RANK']}"))
+
+
+@atexit.register  # before training registers its own, and so after those
+def fail_if_gloo_still_runs():
+    """Its threads would now and then abort the process as Python shuts down."""
+    if any("gloo" in name.read_text() for name in Path("/proc/self/task").glob("*/comm")):
+        os._exit(3)
 
 
 for job in json.loads(Path(sys.argv[1]).read_text()):
