@@ -36,5 +36,5 @@ def place(device: str | None = None, runtime: Runtime = "auto", many: bool = Fal
     if runtime == "openvino" and device not in (None, "cpu"):
         raise UsageError("OpenVINO runs on the CPU only. Leave out --device or --runtime.")
     device = "cpu" if runtime == "openvino" else choose_device(device)
-    workers = min(core_count(), _MOST_WORKERS if device == "cpu" else _MOST_WORKERS // 4)
+    workers = min(core_count(), _MOST_WORKERS)
     return Placement(device, runtime, workers, workers if many else 1)

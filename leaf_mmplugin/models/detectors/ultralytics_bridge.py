@@ -45,7 +45,6 @@ def build_yolov8(scale: Scale, class_count: int) -> Any:
         raise ValueError(f"scale is {scale!r}; choose n, s, m, l or x.")
     network = _tasks().DetectionModel(f"yolov8{scale}.yaml", nc=class_count, verbose=False)
     network.args = import_module("ultralytics.cfg").get_cfg()  # the loss reads its gains here
-    network.model[-1].dynamic = True  # or a trace would fix the anchors of one input size
     return network
 
 

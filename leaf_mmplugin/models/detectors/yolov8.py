@@ -10,6 +10,7 @@ from mmdet.models.detectors import BaseDetector
 from mmdet.registry import MODELS
 from mmdet.structures import DetDataSample
 from mmdet.structures.bbox import bbox_cxcywh_to_xyxy, bbox_xyxy_to_cxcywh
+from mmengine.dist import get_world_size
 from mmengine.structures import InstanceData
 from torch import Tensor
 from torchvision.ops import batched_nms
@@ -17,6 +18,8 @@ from torchvision.ops import batched_nms
 from leaf_mmplugin.models.detectors.ultralytics_bridge import Scale, build_yolov8
 
 __all__ = ["YOLOv8Detector"]
+
+_STRIDES = (8, 16, 32)
 
 
 @MODELS.register_module()
@@ -52,8 +55,12 @@ class YOLOv8Detector(BaseDetector):
         return self._forward(batch_inputs)["feats"]
 
     def _forward(self, batch_inputs: Tensor, batch_data_samples: Any = None) -> dict[str, Any]:
-        outputs = self.net(batch_inputs)
-        return outputs if self.training else outputs[1]
+        head = self.net.model[-1]
+        head.training = True  # for this module alone, which then leaves the boxes undecoded
+        try:
+            return self.net(batch_inputs)
+        finally:
+            head.training = self.training
 
     def loss(self, batch_inputs: Tensor, batch_data_samples: list[DetDataSample]) -> dict:
         outputs = self._forward(batch_inputs)
@@ -66,14 +73,18 @@ class YOLOv8Detector(BaseDetector):
             bboxes=boxes / boxes.new_tensor([width, height, width, height]),
         )
         with torch.autocast(boxes.device.type, enabled=False):  # coordinates need all their bits
-            (box, label, distribution), _ = self.net.loss(targets, _in_fp32(outputs))
+            sums, _ = self.net.loss(targets, _in_fp32(outputs))
+        # As in Ultralytics' trainer: the loss is a sum over all pictures, but processes average.
+        box, label, distribution = sums * get_world_size()
         return dict(loss_box=box, loss_cls=label, loss_dfl=distribution)
 
     def candidates(self, batch_inputs: Tensor) -> tuple[Tensor, Tensor]:
         """Every anchor's corners and class scores, before suppression."""
         outputs = _in_fp32(self._forward(batch_inputs))
+        head, (centres, strides) = self.net.model[-1], _anchors(outputs["feats"])
         with torch.autocast(batch_inputs.device.type, enabled=False):
-            decoded = self.net.model[-1]._inference(outputs).transpose(1, 2)
+            boxes = head.decode_bboxes(head.dfl(outputs["boxes"]), centres) * strides
+        decoded = torch.cat([boxes, outputs["scores"].sigmoid()], dim=1).transpose(1, 2)
         return bbox_cxcywh_to_xyxy(decoded[..., :4]), decoded[..., 4:]
 
     def predict(
@@ -94,6 +105,17 @@ class YOLOv8Detector(BaseDetector):
             found.bboxes = found.bboxes.clamp(min=0).minimum(boxes.new_tensor([width, height] * 2))
             results.append(found)
         return self.add_pred_to_datasample(batch_data_samples, results)
+
+
+def _anchors(levels: list[Tensor]) -> tuple[Tensor, Tensor]:
+    """Ultralytics' `make_anchors` builds these on the CPU, so a GPU would have to wait for them."""
+    centres, strides = [], []
+    for level, stride in zip(levels, _STRIDES, strict=True):
+        sides = (torch.arange(side, device=level.device).float() for side in level.shape[2:])
+        rows, columns = torch.meshgrid(*sides, indexing="ij")
+        centres.append(torch.stack([columns, rows]).flatten(1) + 0.5)
+        strides.append(torch.full_like(rows, stride).flatten())
+    return torch.cat(centres, dim=1)[None], torch.cat(strides)
 
 
 def _in_fp32(outputs: dict[str, Any]) -> dict[str, Any]:
