@@ -4,6 +4,9 @@ model_wrapper_cfg = dict(type="LeafDataParallel")
 # These join default_hooks. They stand apart because MMSeg's schedules define default_hooks, and
 # two bases of a config may not define the same name.
 plugin_hooks = dict(
+    runtime_info=dict(type="LaggingRuntimeInfoHook"),
+    queue=dict(type="QueuedBatchHook"),
+    graphs=dict(type="CudaGraphHook"),
     layout=dict(type="ChannelsLastHook"),
     memory=dict(type="KeepMemoryHook"),
     buffers=dict(type="SharedBuffersHook"),

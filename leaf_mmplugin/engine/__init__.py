@@ -1,8 +1,9 @@
 """Loops, hooks and optimizer wrappers, registered with MMEngine for both libraries."""
 
 import leaf_mmplugin.compat  # noqa: F401  (MMSeg and MMDet do not import without it)
-from leaf_mmplugin.engine.distributed import LeafDataParallel, SharedBuffersHook
+from leaf_mmplugin.engine.distributed import GatherResultsHook, LeafDataParallel, SharedBuffersHook
 from leaf_mmplugin.engine.hooks.checkpoints import ClassesFromDataHook
+from leaf_mmplugin.engine.hooks.gpu import CudaGraphHook, LaggingRuntimeInfoHook, QueuedBatchHook
 from leaf_mmplugin.engine.hooks.model_folder import ModelFolderHook
 from leaf_mmplugin.engine.hooks.safety import SingleSampleHook, StopOnNaNHook
 from leaf_mmplugin.engine.hooks.speed import ChannelsLastHook, FreezeHook, KeepMemoryHook
@@ -14,11 +15,15 @@ from leaf_mmplugin.engine.optim import MixedPrecisionOptimWrapper
 __all__ = [
     "ChannelsLastHook",
     "ClassesFromDataHook",
+    "CudaGraphHook",
     "FreezeHook",
+    "GatherResultsHook",
     "KeepMemoryHook",
+    "LaggingRuntimeInfoHook",
     "LeafDataParallel",
     "MixedPrecisionOptimWrapper",
     "ModelFolderHook",
+    "QueuedBatchHook",
     "QuickResumeTrainLoop",
     "SharedBuffersHook",
     "SingleSampleHook",

@@ -64,6 +64,7 @@ def complete(cfg: Config) -> None:
     set_class_count(cfg.model, len(classes))
     _complete_schedule(cfg)
     _complete_hooks(cfg)
+    _complete_sync_bn(cfg)
     if role_of(cfg) == "detector":
         trained = dataset_of(cfg)
         for dataset in leaf_datasets(cfg, "val", "test"):  # it is scored as it is trained
@@ -127,6 +128,7 @@ def _complete_hooks(cfg: Config) -> None:
     ours = dict(
         classes=dict(type="ClassesFromDataHook"),
         single_sample=dict(type="SingleSampleHook"),
+        gather=dict(type="GatherResultsHook"),
         model_folder=dict(type="ModelFolderHook", key=best),
     )
     hooks = cfg.default_hooks = cfg.get("default_hooks") or {}
@@ -137,6 +139,13 @@ def _complete_hooks(cfg: Config) -> None:
     imports = custom.get("imports") or []
     imports = [imports] if isinstance(imports, str) else imports
     cfg.custom_imports = {**custom, "imports": list(dict.fromkeys([_REGISTER, *imports]))}
+
+
+def _complete_sync_bn(cfg: Config) -> None:
+    """MMEngine's own option is handed to our wrapper, which converts timm's layers rightly."""
+    wrapper = cfg.get("model_wrapper_cfg") or {}
+    if cfg.get("sync_bn") == "torch" and wrapper.get("type") == "LeafDataParallel":
+        cfg.sync_bn, wrapper["sync_bn"] = None, True
 
 
 def _complete_view(cfg: Config) -> None:

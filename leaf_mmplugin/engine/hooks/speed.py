@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from mmengine.hooks import Hook
+from mmengine.model import is_model_wrapper
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 from torch import Tensor, nn
@@ -110,7 +111,14 @@ class FreezeHook(Hook):
     def __init__(self, prefixes: Sequence[str]) -> None:
         self.prefixes = tuple(prefixes)
 
-    def before_run(self, runner: Runner) -> None:
-        if model_of(runner.cfg).backbone.get("pretrained"):
-            for name, parameter in runner.model.named_parameters():
-                parameter.requires_grad &= not name.startswith(self.prefixes)
+    def before_train(self, runner: Runner) -> None:
+        # A resumed run loads no ImageNet weights, so its checkpoint has to say how it began.
+        hub = runner.message_hub
+        if not (hub.get_info("frozen") or model_of(runner.cfg).backbone.get("pretrained")):
+            return
+        hub.update_info("frozen", True)
+        model = runner.model.module if is_model_wrapper(runner.model) else runner.model
+        for name, parameter in model.named_parameters():
+            parameter.requires_grad &= not name.startswith(self.prefixes)
+        if model is not runner.model:  # the old wrapper would wait for the frozen gradients
+            runner.model = runner.wrap_model(runner.cfg.get("model_wrapper_cfg"), model)
