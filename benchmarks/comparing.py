@@ -12,6 +12,8 @@ from workbench import Workbench, script
 from leaf_mmplugin.apis import score
 
 REPEATS = 2
+TABLE_HEAD = "| Work | Against | Ours and theirs | Ratio | Target | Peak MB | Note |\n"
+TABLE_HEAD += "| --- " * 7 + "|"
 Command = Callable[[Path, Path], tuple[object, ...]]
 """From a folder of photos and an output folder to the words of a command."""
 
@@ -32,6 +34,18 @@ class Row:
     @property
     def ratio(self) -> float:
         return self.theirs / self.ours
+
+    def line(self) -> str:
+        cells = [
+            self.work,
+            self.against,
+            f"{self.ours:.4g} and {self.theirs:.4g} {self.unit}",
+            f"{self.ratio:.2f}",
+            f"{self.target:.3g}" if self.target else "",
+            "{:.0f} and {:.0f}".format(*self.peak_mb) if self.peak_mb else "",
+            self.note,
+        ]
+        return f"| {' | '.join(cells)} |"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import json
 import sys
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +15,15 @@ from leaf_mmplugin.apis import score
 from leaf_mmplugin.formats.voc.folder import PHOTOS
 
 # Enough photos that the noise of a command's start does not decide its time a photo.
-COPIES_OF_VAL, COPIES_ON_GPU = 4, 10
+COPIES_OF_VAL = 4
 
 
-def paper(bench: Workbench, device: str = "CPU") -> Iterator[Row]:
+def paper(bench: Workbench) -> Iterator[Row]:
     model, data = bench.paper_model(), bench.large_species_data()
-    photos = bench.copies(data / PHOTOS, COPIES_ON_GPU if device == "GPU" else 1)
+    photos = bench.copies(data / PHOTOS, 1)
     stock = peer("stock_pipeline", "run", bench.stock_weights(model))
     us, them = (timed(bench, one, photos, 1) for one in (ours(model), stock))
-    work = f"`predict`, the paper's networks, 12 MP, {device}"
+    work = "`predict`, the paper's networks, 12 MP, CPU"
     yield versus(work, "stock pipeline", us, them, 10, data)
 
 
@@ -63,7 +62,7 @@ def limit(bench: Workbench) -> Iterator[Row]:
     yield versus("`predict`, `fast`, 12 MP", "decoding and writing alone", us, them, 1 / 3)
 
 
-def training(bench: Workbench, device: str = "CPU") -> Iterator[Row]:
+def training(bench: Workbench) -> Iterator[Row]:
     data, result = bench.large_species_data(), bench.scratch / "steps.json"
     peaks, times, waiting = [], [], []
     for trainer in ("ours", "stock"):
@@ -72,12 +71,12 @@ def training(bench: Workbench, device: str = "CPU") -> Iterator[Row]:
         times.append(1000 * figures["seconds_a_sample"])
         waiting.append(figures["waiting"])
     yield Row(
-        f"Training the paper's segmenter, 12 MP, {device}",
+        "Training the paper's segmenter, 12 MP, CPU",
         "MMSeg's pipeline",
         "ms a sample",
         times[0],
         times[1],
-        target=8 if device == "GPU" else 2,
+        target=2,
         peak_mb=(peaks[0], peaks[1]),
         note="waiting for data {:.0%} and {:.0%} of a step".format(*waiting),
     )
@@ -154,8 +153,7 @@ def _timed_test(bench: Workbench, data: Path, count: int) -> Timed:
     return Timed(one, whole, count, bench.scratch / "test")
 
 
-GPU_ROWS = {f"{row.__name__}_gpu": partial(row, device="GPU") for row in (paper, training)}
-CPU_ROWS = {
+ROWS = {
     row.__name__: row
     for row in (paper, stock, peers, limit, training, fit, bf, scaling, interfaces)
 }

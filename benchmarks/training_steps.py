@@ -7,8 +7,11 @@ import json
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import torch
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
 
 from leaf_mmplugin.apis import load_config
 from leaf_mmplugin.core.parallel import core_count
@@ -16,7 +19,7 @@ from leaf_mmplugin.formats.voc.folder import VocFolder
 from leaf_mmplugin.models.decode_heads.quick_loss import QuickLossHead
 from leaf_mmplugin.training.runner import open_runner
 
-WARM_UP, STEPS = (20, 60) if torch.cuda.is_available() else (2, 4)
+PROFILED_STEPS = 10
 STOCK_PIPELINE = [  # as in MMSeg's pascal_voc12.py
     dict(type="LoadImageFromFile"),
     dict(type="LoadAnnotations"),
@@ -28,44 +31,73 @@ STOCK_PIPELINE = [  # as in MMSeg's pascal_voc12.py
 ]
 
 
-def main(data: str, trainer: str, result: str) -> None:
+class ProfileHook(Hook):
+    """Prints the GPU's longest kernels in the steps before `last`."""
+
+    def __init__(self, last: int) -> None:
+        self.last, self.profile = last, torch.profiler.profile()
+
+    def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
+        if runner.iter == self.last - PROFILED_STEPS:
+            self.profile.start()
+        elif runner.iter == self.last:
+            torch.cuda.synchronize()
+            self.profile.stop()
+            print(f"The sums of {PROFILED_STEPS} steps:")
+            print(self.profile.key_averages().table("self_device_time_total", row_limit=25))
+
+
+def time_steps(
+    data: Path, trainer: str, warm_up: int, steps: int, work_dir: Path, profile: bool = False
+) -> dict[str, float]:
+    """Our run leaves its model in `work_dir`."""
+    on_gpu = torch.cuda.is_available()
     options = {
         "model.backbone.pretrained": False,
         "train_dataloader.dataset.size": (512, 512),  # as many pixels as MMSeg's crops
         "train_dataloader.sampler.type": "InfiniteSampler",
+        "log_level": "ERROR",
+        "work_dir": str(work_dir),
     }
     cfg = load_config("leaf/deeplabv3plus_dense_sp.py", data, options)
-    cfg.train_cfg = dict(type="IterBasedTrainLoop", max_iters=WARM_UP + STEPS)
+    cfg.train_cfg = dict(type="IterBasedTrainLoop", max_iters=warm_up + steps)
+    cfg.param_scheduler[0].by_epoch = False
     for part in ("cfg", "dataloader", "evaluator"):
         cfg[f"val_{part}"] = cfg[f"test_{part}"] = None
     cfg.default_hooks.checkpoint = None
-    cfg.default_hooks.model_folder = None
     if trainer == "stock":
         cfg.default_hooks, cfg.optim_wrapper.type = dict(checkpoint=None), "OptimWrapper"
+        if on_gpu:  # bf16 as ours, which needs no scaler
+            cfg.optim_wrapper.update(
+                type="AmpOptimWrapper", dtype="bfloat16", loss_scale=dict(enabled=False)
+            )
         cfg.model.data_preprocessor.update(size=(512, 512), size_divisor=None)
         # No worker queue on a CPU: over a few steps it would hide their work in the warm-up.
-        workers = core_count() * torch.cuda.is_available()
+        workers = core_count() * on_gpu
         cfg.train_dataloader.update(num_workers=workers, persistent_workers=workers > 0)
         cfg.train_dataloader.dataset = dict(
             type="BaseSegDataset",
-            data_root=data,
+            data_root=str(data),
             data_prefix=dict(img_path="JPEGImages", seg_map_path="SegmentationClass"),
             ann_file="ImageSets/Segmentation/train.txt",
-            metainfo=dict(classes=VocFolder(Path(data)).classes),
+            metainfo=dict(classes=VocFolder(data).classes),
             pipeline=STOCK_PIPELINE,
         )
-    with tempfile.TemporaryDirectory() as cfg.work_dir, open_runner(cfg) as runner:
+    with open_runner(cfg) as runner:
         if trainer == "stock":
             head = runner.model.decode_head
             head.loss_by_feat = super(QuickLossHead, head).loss_by_feat
+        if profile:
+            runner.register_hook(ProfileHook(warm_up // 2))
         runner.train()
     step, waiting = (
-        float(runner.message_hub.get_scalar(f"train/{name}").mean(STEPS))
+        float(runner.message_hub.get_scalar(f"train/{name}").mean(steps))
         for name in ("time", "data_time")
     )
-    figures = dict(seconds_a_sample=step / cfg.train_dataloader.batch_size, waiting=waiting / step)
-    Path(result).write_text(json.dumps(figures))
+    return dict(seconds_a_sample=step / cfg.train_dataloader.batch_size, waiting=waiting / step)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with tempfile.TemporaryDirectory() as folder:
+        figures = time_steps(Path(sys.argv[1]), sys.argv[2], 2, 4, Path(folder))
+    Path(sys.argv[3]).write_text(json.dumps(figures))

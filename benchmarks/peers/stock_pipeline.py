@@ -1,5 +1,6 @@
 """A model's own weights in the stock libraries: Ultralytics' `predict`, crop, MMSeg's
-`inference_model`, paste and write. Both run on all cores, and write masks only.
+`inference_model`, paste and write. Both run on all cores, and write masks only. On a GPU
+both compute in fp16.
 
     python benchmarks/peers/stock_pipeline.py prepare MODEL FOLDER
     python benchmarks/peers/stock_pipeline.py run FOLDER PHOTOS OUT
@@ -51,7 +52,8 @@ def run(folder: Path, photos: Path, out: Path) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     cfg = Config.fromfile(folder / "config.py")
     segmenter = init_model(cfg, str(folder / "segmenter.pth"), device=device)
-    detector = YOLO(folder / "detector.pt")
+    detector, half = YOLO(folder / "detector.pt"), device == "cuda"
+    cfg.detection.quantize = 16 if half else None
     for path in sorted(photos.iterdir()):
         photo = cv2.imread(str(path))
         height, width = photo.shape[:2]
@@ -61,8 +63,9 @@ def run(folder: Path, photos: Path, out: Path) -> None:
         mask = np.zeros((height, width), np.uint8)
         for box in found.boxes.xyxy.round().int().tolist():
             left, top, right, bottom = pad_box(box, cfg.margin, (0, 0, width, height))
-            classes = inference_model(segmenter, photo[top:bottom, left:right]).pred_sem_seg.data
-            piece = classes[0].to(torch.uint8).cpu().numpy()
+            with torch.autocast(device, torch.float16, half):
+                result = inference_model(segmenter, photo[top:bottom, left:right])
+            piece = result.pred_sem_seg.data[0].to(torch.uint8).cpu().numpy()
             np.copyto(mask[top:bottom, left:right], piece, where=piece > 0)
         write_mask(out / f"{path.stem}.png", mask)
 
