@@ -108,3 +108,6 @@ Models:
       mIoU: 63.0
       mAcc: 65.6
       mBF_matlab: 89.8
+- Name: zoo_yolov8n
+  In Collection: zoo
+  Config: configs/zoo/yolov8n.py

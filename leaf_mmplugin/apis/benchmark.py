@@ -1,44 +1,50 @@
 """Comparing segmenters on one data set and budget, with and without the detector."""
 
-import json
-import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from mmengine.config import Config
 
-from leaf_mmplugin.core.errors import LeafError, UsageError
-from leaf_mmplugin.core.progress import say
+from leaf_mmplugin.core.errors import UsageError
 from leaf_mmplugin.core.shipped import shipped_config
 from leaf_mmplugin.deploy.assembly import detector_stage
 from leaf_mmplugin.formats.voc.check import quick_check
 from leaf_mmplugin.formats.voc.folder import VocFolder
-from leaf_mmplugin.models.stored import without_starting_weights
-from leaf_mmplugin.report.comparison import Run, write_comparison
-from leaf_mmplugin.storage.atomic import atomic_file
-from leaf_mmplugin.storage.files import read_json
-from leaf_mmplugin.storage.ledger import not_ours
-from leaf_mmplugin.storage.output import Contents, working_folder
-from leaf_mmplugin.training.benchmark_runs import Trainer
-from leaf_mmplugin.training.runner import DownloadError, fetch_starting_weights
-from leaf_mmplugin.training.zoo import (
-    adapted_model,
-    find_config,
-    names_starting_weights,
-    try_a_step,
+from leaf_mmplugin.report.comparison.files import write_comparison
+from leaf_mmplugin.report.comparison.rows import Run
+from leaf_mmplugin.storage.files import fold
+from leaf_mmplugin.training.benchmark.budget import Budget
+from leaf_mmplugin.training.benchmark.folder import BenchmarkFolder, open_benchmark
+from leaf_mmplugin.training.benchmark.identity import config_digest, data_digest
+from leaf_mmplugin.training.benchmark.jobs import Jobs, Task
+from leaf_mmplugin.training.benchmark.recipes import (
+    Recipe,
+    Terms,
+    detector_recipe,
+    segmenter_recipes,
 )
+from leaf_mmplugin.training.benchmark.runs import SCORED_SPLITS
+from leaf_mmplugin.training.benchmark.tasks import (
+    SharedDetector,
+    Training,
+    scoring_tasks,
+    timing_tasks,
+    training_tasks,
+)
+from leaf_mmplugin.training.zoo import find_config
 
 __all__ = ["Benchmarked", "benchmark"]
 
-_SETTINGS_FILE, _RUN_FILE, _DETECTOR_DONE = "benchmark.json", "run.json", "finished"
-_BENCHMARK = Contents("benchmark", _SETTINGS_FILE, ["results.*", "runs/*/*", "detector/*"])
+_OUR_DETECTORS = ("yolov8m", "yolov8n", "rtmdet_tiny", "faster_rcnn_resnet50")
 
 
 @dataclass(frozen=True)
 class Benchmarked:
+    """`runs` are all that the tables hold, those of earlier calls included."""
+
     markdown: str
     runs: list[Run]
     failures: dict[str, str]
@@ -50,130 +56,122 @@ def benchmark(
     out: Path | str,
     plan: Path | str | None = None,
     models: Sequence[str] = (),
+    iters: int | None = None,
     minutes: float | None = None,
     seeds: int | None = None,
     size: tuple[int, int] | None = None,
     detector: Path | str | None = None,
+    baseline: str | None = None,
     pretrained: bool = True,
+    jobs: int = 1,
+    timing: bool = True,
 ) -> Benchmarked:
-    """The arguments override those in the `plan` config. The same call goes on where it stopped."""
-    folder, out = VocFolder(Path(data)), Path(out)
-    settings = Config.fromfile(find_config(str(plan)) if plan else shipped_config("zoo/tables.py"))
-    minutes = settings.minutes if minutes is None else minutes
-    if minutes is not None and not 0 < minutes < math.inf:
-        raise UsageError(f"--minutes {minutes}: give a time above zero.")
-    trainer = Trainer(folder, size or tuple(settings.size), minutes)
-    paths = {
-        Path(name).name.removesuffix(".py"): find_config(name) for name in models or settings.models
-    }
-    if len(paths) < len(set(models)):
+    """The arguments override those in the `plan` config. The same call goes on where it stopped.
+
+    With several `jobs`, a script must call this under `if __name__ == "__main__":`.
+    """
+    folder, out = VocFolder(Path(data).absolute()), Path(out)
+    settings = Config.fromfile(shipped_config("zoo/tables.py")).to_dict()
+    settings |= Config.fromfile(find_config(str(plan))).to_dict() if plan else {}
+    if iters is None and minutes is None:
+        iters, minutes = settings["iters"], settings["minutes"]
+    size = size or settings["size"]
+    budget, size = Budget(iters, minutes), (size[0], size[1]) if size else None
+    terms = Terms(folder, budget, size, pretrained, settings["options"])
+    paths = _named_configs(models or settings["models"])
+    counts = {name: seeds or settings["seeds_of"].get(name, settings["seeds"]) for name in paths}
+    _check(terms, jobs)
+    first_stage = _first_stage(str(detector or settings["detector"] or ""), terms)
+    with open_benchmark(out) as store, closing(Jobs(jobs)) as pool:
+        known = [*paths, *(run.model for run in store.runs())]
+        if baseline and _name_of(baseline) not in known:
+            raise UsageError(
+                f"--baseline {baseline}: is none of {', '.join(dict.fromkeys(known))}."
+            )
+        store.baseline = _name_of(baseline or settings["baseline"] or store.baseline or known[0])
+        store.choose([])
+        try:
+            _run(store, pool, terms, paths, counts, first_stage, timing)
+        finally:  # what has finished is in the tables, also after Ctrl-C
+            runs = store.runs()
+            markdown = write_comparison(runs, pool.failures, store.baseline, out)
+    return Benchmarked(markdown, runs, pool.failures)
+
+
+def _name_of(model: str) -> str:
+    return Path(model.removeprefix("mmseg::")).name.removesuffix(".py")
+
+
+def _named_configs(models: Sequence[str]) -> dict[str, Path]:
+    if len({fold(_name_of(model)) for model in models}) < len(set(models)):
         raise UsageError("Two of the models have one file name. Rename one.")
-    quick_check(folder)
-    first_stage = None if detector in (None, "none") else detector_stage(Path(str(detector)))
-    shared = dict(data=str(folder.root.resolve()), size=list(trainer.size), minutes=minutes)
-    with _open_folder(
-        out, shared | dict(pretrained=pretrained, detector=detector and str(detector))
-    ):
-        two_stages = folder.kind != "cover" and detector != "none"
-        given = first_stage.weights.parent if first_stage else None
-        return _compare(trainer, paths, seeds or settings.seeds, pretrained, two_stages, given, out)
+    return {_name_of(model): find_config(model) for model in models}
 
 
-def _compare(
-    trainer: Trainer,
-    paths: dict[str, Path],
-    seeds: int,
-    pretrained: bool,
-    two_stages: bool,
-    detector: Path | None,
-    out: Path,
-) -> Benchmarked:
-    entries, failures, runs = {}, {}, []
-    for name, path in paths.items():
-        try:
-            entries[name] = _prepare(path, trainer, pretrained)
-        except Exception as error:  # a zoo model can fail in any way; the others go on
-            failures[name] = _report(name, error)
-    detectors: dict[str, Path | None] = {"whole": None}
-    if entries and two_stages:
-        detectors["detector"] = detector or _detector(trainer, out)
-    for seed in range(seeds):
-        for name, entry in entries.items():
-            for mode, stage_one in detectors.items():
-                try:
-                    runs.append(_run(trainer, name, entry, mode, seed, stage_one, out))
-                except Exception as error:
-                    failures[f"{name}, {mode}, seed {seed}"] = _report(name, error)
-    return Benchmarked(write_comparison(runs, failures, out), runs, failures)
+def _check(terms: Terms, jobs: int) -> None:
+    if jobs < 1 or (terms.size and min(terms.size) < 1):
+        raise UsageError("--jobs and --size take numbers above zero.")
+    if jobs > 1 and terms.budget.minutes:
+        raise UsageError("Jobs slow each other, so their minutes are not equal. Use --iters.")
+    if not any(map(terms.data.samples, SCORED_SPLITS)):
+        raise UsageError(f"{terms.data.root}: has no val or test photos. Convert it with some.")
+    quick_check(terms.data)
 
 
-@contextmanager
-def _open_folder(out: Path, settings: dict[str, Any]) -> Iterator[None]:
-    """Models and seeds may be added to an earlier benchmark; all else must stay comparable."""
-    path = out / _SETTINGS_FILE
-    with working_folder(out, _BENCHMARK) as ledger:
-        if not path.is_file() and any(out.glob("[!.]*")):
-            raise UsageError(f"{out}: holds other files. Give --out a new or empty folder.")
-        if path.is_file() and (earlier := read_json(path)) != settings:
-            raise UsageError(f"{out}: holds a benchmark with {earlier}. Choose another --out.")
-        if protected := ledger.protected(out / f"results.{end}" for end in ("md", "csv", "png")):
-            raise not_ours(protected[0], len(protected) - 1)
-        # A run that was cut short is trained again, and must not stop at a file in its folder.
-        ledger.inherit(ledger.protected(_BENCHMARK.files_in(out)))
-        if not path.is_file():
-            with atomic_file(path) as draft:
-                draft.write_text(json.dumps(settings, indent=2))
-        yield
-
-
-def _prepare(path: Path, trainer: Trainer, pretrained: bool) -> dict[str, Any]:
-    source = Config.fromfile(path)
-    model = adapted_model(source, len(trainer.data.classes))
-    from_scratch = without_starting_weights(model)
-    parameters = try_a_step(from_scratch, trainer.size)
-    pretrained = pretrained and names_starting_weights(model)
-    if pretrained:
-        try:
-            fetch_starting_weights(model)
-        except DownloadError:
-            say(f"{path.stem}: its starting weights cannot be downloaded; it trains from scratch.")
-            pretrained = False
-    entry = dict(model=model if pretrained else from_scratch, optim_wrapper=source.optim_wrapper)
-    return entry | dict(parameters=parameters, pretrained=pretrained)
-
-
-def _detector(trainer: Trainer, out: Path) -> Path:
-    folder = out / "detector"
-    if not (folder / _DETECTOR_DONE).exists():
-        say("Training the detector.")
-        trainer.detector(folder)
-        (folder / _DETECTOR_DONE).touch()
-    return folder
+def _first_stage(detector: str, terms: Terms) -> SharedDetector | Path | None:
+    """A detector that is trained already, or the config of one, or none."""
+    if detector == "none" or terms.data.kind == "cover":
+        return None
+    detector = detector or ("yolov8m" if terms.budget == Budget() else "yolov8n")
+    if detector.endswith(".py") or (detector in _OUR_DETECTORS and not Path(detector).exists()):
+        return find_config(detector)
+    detector_stage(Path(detector))
+    return SharedDetector(Path(detector).resolve().name, Path(detector))
 
 
 def _run(
-    trainer: Trainer,
-    name: str,
-    entry: dict[str, Any],
-    mode: str,
-    seed: int,
-    detector: Path | None,
-    out: Path,
-) -> Run:
-    folder = out / "runs" / f"{name}_{mode}_{seed}"
-    if (folder / _RUN_FILE).is_file():
-        return Run(**read_json(folder / _RUN_FILE))
-    say(f"Training {folder.name}.")
-    steps = trainer.segmenter(entry, mode == "whole", seed, folder)
-    scores, speed = trainer.score(folder, detector)
-    run = Run(name, mode, seed, entry["parameters"], steps, entry["pretrained"], speed, scores)
-    with atomic_file(folder / _RUN_FILE) as draft:
-        draft.write_text(json.dumps(asdict(run), indent=2))
-    return run
+    store: BenchmarkFolder,
+    pool: Jobs,
+    terms: Terms,
+    paths: Mapping[str, Path],
+    seed_counts: Mapping[str, int],
+    first_stage: SharedDetector | Path | None,
+    timing: bool,
+) -> None:
+    recipes: dict[str, dict[str, Recipe]] = {}
+    pool.run(
+        Task(
+            name,
+            partial(segmenter_recipes, name, path, terms, first_stage is not None),
+            partial(recipes.__setitem__, name),
+        )
+        for name, path in paths.items()
+    )
+    digest_of = cache(lambda root: data_digest(VocFolder(Path(root))))
+    data = digest_of(terms.data.root.as_posix())
 
+    def training(model: str, view: str, seed: int, recipe: Recipe) -> Training:
+        digest = config_digest(recipe.cfg, digest_of)
+        return Training(model, view, seed, recipe, store.work_dir(model, view, seed, digest), data)
 
-def _report(name: str, error: Exception) -> str:
-    cause = str(error) if isinstance(error, LeafError) else f"{type(error).__name__}: {error}"
-    cause = " ".join(cause.split())[:300]
-    say(f"Failed: {name}: {cause}")
-    return cause
+    rows = [(name, *pair) for name in paths for pair in recipes.get(name, {}).items()]
+    store.choose(
+        [[str(terms), name, view, config_digest(one.cfg, digest_of)] for name, view, one in rows]
+    )
+    tasks: list[Task] = []
+    detector = None if isinstance(first_stage, Path) else first_stage
+    if isinstance(first_stage, Path) and rows:
+        own = training(first_stage.stem, "boxes", 0, detector_recipe(first_stage, terms))
+        detector = SharedDetector(own.model, own.work_dir, own)
+        tasks += training_tasks(own, store.root)
+    trainings = [
+        training(name, view, seed, recipe)
+        for seed in range(max(seed_counts.values()))
+        for name, view, recipe in rows
+        if seed < seed_counts[name]
+    ]
+    for one in trainings:
+        tasks += [*training_tasks(one, store.root), *scoring_tasks(one, terms.data, detector)]
+    pool.run(tasks)
+    if timing:
+        pool.run_alone(timing_tasks(trainings, terms.data, detector))

@@ -3,6 +3,7 @@
 import leaf_mmplugin.compat  # noqa: F401  (MMSeg and MMDet do not import without it)
 from leaf_mmplugin.engine.distributed import GatherResultsHook, LeafDataParallel, SharedBuffersHook
 from leaf_mmplugin.engine.hooks.checkpoints import ClassesFromDataHook
+from leaf_mmplugin.engine.hooks.epochs import EpochClockHook
 from leaf_mmplugin.engine.hooks.gpu import CudaGraphHook, LaggingRuntimeInfoHook, QueuedBatchHook
 from leaf_mmplugin.engine.hooks.model_folder import ModelFolderHook
 from leaf_mmplugin.engine.hooks.safety import SingleSampleHook, StopOnNaNHook
@@ -16,6 +17,7 @@ __all__ = [
     "ChannelsLastHook",
     "ClassesFromDataHook",
     "CudaGraphHook",
+    "EpochClockHook",
     "FreezeHook",
     "GatherResultsHook",
     "KeepMemoryHook",
