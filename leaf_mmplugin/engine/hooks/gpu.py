@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from leaf_mmplugin.engine.distributed import bare_model
 from leaf_mmplugin.engine.readings import Readings
 from leaf_mmplugin.engine.replay import ReplayedForward
+from leaf_mmplugin.inference.runtimes.pytorch import pinned
 from leaf_mmplugin.models.detectors.yolov8 import YOLOv8Detector
 
 __all__ = ["CudaGraphHook", "LaggingRuntimeInfoHook", "QueuedBatchHook"]
@@ -66,7 +67,7 @@ class QueuedBatchHook(Hook):
 
     def _queue(self, preprocessor: Any, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
         def queued(tensor: Tensor) -> Tensor:
-            tensor = tensor.pin_memory() if tensor.is_cpu else tensor
+            tensor = pinned(tensor) if tensor.is_cpu else tensor
             return tensor.to(preprocessor.device, non_blocking=True)
 
         if not preprocessor.training:

@@ -13,12 +13,22 @@ from torch.func import functional_call
 from leaf_mmplugin.core.progress import say
 from leaf_mmplugin.inference.runtimes.cuda_graphs import can_record, record
 
-__all__ = ["TorchNetwork"]
+__all__ = ["TorchNetwork", "pinned"]
 
 _CALLS_BEFORE_RECORDING = 3
 _MOST_RECORDINGS = 8
 _HALF_LAYERS = (nn.Conv2d, nn.ConvTranspose2d, nn.Linear)
 _gpu_queue = threading.Lock()  # one for all networks, as `can_record` needs the GPU to itself
+
+
+def pinned(tensor: Tensor) -> Tensor:
+    """A copy that a GPU can fetch by itself.
+
+    PyTorch's own copy waits for a thread on each core, which takes milliseconds when all are busy.
+    """
+    copy = torch.empty(tensor.shape, dtype=tensor.dtype, pin_memory=True)
+    np.copyto(copy.numpy(), tensor.numpy())
+    return copy
 
 
 class TorchNetwork:
@@ -51,13 +61,12 @@ class TorchNetwork:
 
     def _run(self, inputs: Sequence[np.ndarray], half: bool) -> list[np.ndarray]:
         device = next(self._graph.parameters()).device
-        tensors = [torch.from_numpy(one) for one in inputs]
         if device.type != "cuda":
             with self._one_at_a_time:
-                outputs = self._compute([one.to(device) for one in tensors], half)
+                outputs = self._compute([torch.from_numpy(one).to(device) for one in inputs], half)
             return [one.cpu().numpy() for one in outputs]
         with torch.cuda.device(device):
-            tensors, done = [one.pin_memory() for one in tensors], torch.cuda.Event()
+            tensors, done = [pinned(torch.from_numpy(one)) for one in inputs], torch.cuda.Event()
             with _gpu_queue:  # other threads may queue their work while this one's runs
                 outputs = [one.to("cpu", non_blocking=True) for one in self._queue(tensors, half)]
                 done.record()
