@@ -43,6 +43,7 @@ _STARTING_WEIGHTS = {
     "pretrained_cfg_overlay",
     "feature_cache",
 }
+_WANT_TUPLES = ("CGNet", "JPU")  # they refuse the lists that JSON makes of them
 # mmcv passes the type of an `nms` or a RoI layer to eval() or getattr() instead of a registry.
 _UNREGISTERED_TYPES = {"nms", "soft_nms", "RoIAlign"}
 # Registered, but they eval() an argument or fetch a file by name; none serves a leaf model.
@@ -60,9 +61,16 @@ def without_starting_weights(config: Any) -> Any:
         for key, value in config.items()
         if key not in _STARTING_WEIGHTS and key != "pretrained"
     }
+    if plain.get("type") in _WANT_TUPLES:
+        numbers = (key for key, value in plain.items() if _is_list_of_numbers(value))
+        plain |= {key: tuple(plain[key]) for key in numbers}
     return (
         plain | dict(pretrained=False) if str(plain.get("type")).endswith("TIMMBackbone") else plain
     )
+
+
+def _is_list_of_numbers(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, int) for item in value)
 
 
 def trusted_config(stage: Stage) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from leaf_mmplugin.training.zoo import adapted_model, cost_of, find_config, try_
 TABLES = Config.fromfile(shipped_config("zoo/tables.py")).models
 
 
-@pytest.mark.parametrize("name", [*TABLES[1:7], "fast_scnn"])
+@pytest.mark.parametrize("name", [*TABLES[1:7], "fast_scnn", "cgnet"])
 def test_zoo_models_adapt_to_leaf_data_by_name(name):
     model = adapted_model(Config.fromfile(find_config(name)), 3)
     assert try_a_step(without_starting_weights(model), (128, 64)).num_classes == 3
