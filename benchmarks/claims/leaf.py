@@ -16,6 +16,11 @@ baselines = [
 models = variants + baselines
 seeds = 3
 seeds_of = dict.fromkeys(baselines, 1)
-iters = 1000
+iters = 1200
+detector_iters = 400
 size = (160, 160)
-options = {"env_cfg.cudnn_benchmark": False}  # its trials cost more than short trainings gain
+options = {
+    # In so few steps the paper's SGD leaves plain DeepLabv3+ below an mIoU of 90.
+    "optim_wrapper.optimizer": dict(_delete_=True, type="AdamW", lr=0.001, fused=True),
+    "env_cfg.cudnn_benchmark": False,  # its trials cost more than short trainings gain
+}

@@ -17,4 +17,5 @@ iters = minutes = None  # each segmenter trains for its 200 epochs, and YOLOv8m 
 seeds = 3
 seeds_of = dict()  # another number of seeds for single models, by name
 detector = None  # YOLOv8m, or YOLOv8n on a budget
+detector_iters = None  # its steps, where they differ from the segmenters' budget
 options = dict()  # as --cfg-options, for every segmenter

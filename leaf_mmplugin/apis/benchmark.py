@@ -77,7 +77,7 @@ def benchmark(
         iters, minutes = settings["iters"], settings["minutes"]
     size = size or settings["size"]
     budget, size = Budget(iters, minutes), (size[0], size[1]) if size else None
-    terms = Terms(folder, budget, size, pretrained, settings["options"])
+    terms = Terms(folder, budget, size, pretrained, settings["options"], settings["detector_iters"])
     paths = _named_configs(models or settings["models"])
     counts = {name: seeds or settings["seeds_of"].get(name, settings["seeds"]) for name in paths}
     _check(terms, jobs)

@@ -9,6 +9,7 @@ __all__ = ["without_idle_warnings"]
 
 _MESSAGES = (
     "``build_loss`` would be deprecated",
+    "Default ``avg_non_ignore`` is False",
     "pkg_resources is deprecated",
     "The draw is False",
     "For binary segmentation, we suggest",

@@ -2,9 +2,9 @@
 
 import json
 import platform
-import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ __all__ = ["config_digest", "data_digest", "machine", "versions"]
 
 _NO_EFFECT = {"work_dir", "num_workers", "persistent_workers", "log_level", "seed"}
 _WEIGHT_FILES = {"load_from", "checkpoint", "checkpoint_path", "pretrained", "class_weight", "file"}
-_LIBRARIES = ("leaf_mmplugin", "torch", "mmengine", "mmcv", "mmseg", "mmdet", "timm", "ultralytics")
+_LIBRARIES = ("leaf_mmplugin", "torch", "mmengine", "mmcv", "mmseg", "mmdet", "timm")
 
 
 def data_digest(data: VocFolder) -> str:
@@ -51,7 +51,7 @@ def config_digest(cfg: Config, digest_of_data: Callable[[str], str]) -> str:
             return file_digest(Path(value))
         return value
 
-    modules = [name for name in cfg.custom_imports.imports if not name.startswith(_LIBRARIES)]
+    modules = [name for name in cfg.custom_imports.imports if name.split(".")[0] not in _LIBRARIES]
     code = [file_digest(path) for name in modules for path in _source_files(name)]
     return key_digest(json.dumps(by_content(cfg.to_dict()), sort_keys=True, default=repr), code)
 
@@ -66,10 +66,8 @@ def _source_files(module: str) -> list[Path]:
 
 
 def versions() -> dict[str, str]:
-    libraries = {
-        name: import_module(name).__version__ for name in _LIBRARIES if name in sys.modules
-    }
-    return dict(Python=platform.python_version()) | libraries
+    found = {name: import_module(name).__version__ for name in _LIBRARIES}
+    return dict(Python=platform.python_version(), **found, ultralytics=version("ultralytics"))
 
 
 def machine() -> str:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import threading
+import traceback
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from leaf_mmplugin.core.errors import LeafError
+from leaf_mmplugin.core.idle_warnings import without_idle_warnings
 from leaf_mmplugin.core.parallel import core_count
 from leaf_mmplugin.core.progress import say
 
@@ -100,9 +102,12 @@ class Jobs:
 
 def _attempt(work: Callable[[], Any]) -> tuple[Any, str | None]:
     try:
-        return work(), None
+        with without_idle_warnings():
+            return work(), None
     except Exception as error:  # a zoo model can fail in any way
-        cause = str(error) if isinstance(error, LeafError) else f"{type(error).__name__}: {error}"
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = str(error) or f"{place.line} in {place.filename}"
+        cause = cause if isinstance(error, LeafError) else f"{type(error).__name__}: {cause}"
         return None, " ".join(cause.split())[:_LONGEST_CAUSE]
 
 
@@ -110,6 +115,8 @@ def _join(count: int) -> None:
     """Takes a share of the cores, draws no progress bars, and does not outlive the command."""
     os.environ.update(LOCAL_WORLD_SIZE=str(count), TTY_COMPATIBLE="0")
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = str(core_count())
+
+    multiprocessing.set_start_method(None, force=True)  # a config chooses it for its data loader
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

@@ -40,6 +40,7 @@ class Terms:
     size: Size | None = None
     pretrained: bool = True
     options: Mapping[str, Any] = field(default_factory=dict)
+    detector_iters: int | None = None
 
     def __str__(self) -> str:
         size = "" if self.size is None else " at {} x {} px".format(*self.size)
@@ -88,7 +89,8 @@ def detector_recipe(path: Path, terms: Terms) -> Recipe:
     cfg = _read(path, terms.data, {})
     if role_of(cfg) != "detector" or not leaf_datasets(cfg, "train"):
         raise UsageError(f"{path}: is not a detector's config over _base_/datasets/leaf_boxes.py.")
-    changes = _finish(cfg, terms.budget, _PHOTOS_FOR_THE_THRESHOLD)
+    budget = Budget(terms.detector_iters) if terms.detector_iters else terms.budget
+    changes = _finish(cfg, budget, _PHOTOS_FOR_THE_THRESHOLD)
     pretrained = terms.pretrained and bool(
         cfg.get("load_from") or names_starting_weights(cfg.model)
     )

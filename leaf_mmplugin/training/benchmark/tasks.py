@@ -78,7 +78,10 @@ class SharedDetector:
         words = [f"{self.name} at {stage.size[0]} x {stage.size[1]} px"]
         if self.training:
             recipe = self.training.recipe
-            words += ["pretrained" if recipe.pretrained else "from scratch"]
+            steps = (read_record(self.source, "training") or {})["steps"]
+            words += [
+                f"{steps} steps from {'pretrained weights' if recipe.pretrained else 'scratch'}"
+            ]
             words += [
                 f"{recipe.parameters / 1e6:.1f} M parameters",
                 f"{recipe.flops / 1e9:.2f} GFLOPs",
