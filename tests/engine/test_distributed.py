@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import socket
 import subprocess
 import sys
@@ -9,19 +10,28 @@ from pathlib import Path
 
 import pytest
 import torch
+from mmengine.model import MMDistributedDataParallel
 from safetensors.torch import load_file
+from timm.layers import BatchNormAct2d
+from torch import nn
 
 from leaf_mmplugin import apis
+from leaf_mmplugin.engine import LeafDataParallel
 from leaf_mmplugin.engine.hooks.model_folder import best_scores
 from leaf_mmplugin.formats.voc.folder import VocFolder
+from leaf_mmplugin.models.detectors.ultralytics_bridge import build_yolov8
 
 TOOLS = Path(__file__).parents[2] / "tools"
+RANKS = Path(__file__).with_name("ranks.py")
 PHOTOS = 3  # which two processes cannot share evenly
 BRIEF = {"train_cfg.max_epochs": 2, "train_dataloader.batch_size": 2}
 BRIEF |= {"train_dataloader.dataset.indices": 8, "train_dataloader.dataset.size": (96, 64)}
 BRIEF |= {f"{split}_dataloader.dataset.indices": PHOTOS for split in ("val", "test")}
 NETWORKS = {
-    "leaf/deeplabv3plus_dense_sp_whole.py": {"model.backbone.pretrained": False},
+    "leaf/deeplabv3plus_dense_sp_whole.py": {
+        "model.backbone.pretrained": False,
+        "custom_hooks": [dict(type="FrozenFromScratchHook", prefixes=["backbone.timm_model.bn1"])],
+    },
     "canopy/thelr547v1.py": {"train_cfg.val_interval": 2, "optim_wrapper.accumulative_counts": 2},
     "fit/fast_detector.py": {
         "train_cfg": dict(
@@ -63,11 +73,14 @@ def runs(request, drawn_data, tmp_path_factory):
             del options["train_cfg.max_epochs"]
         work_dir = str(root / Path(config).stem)
         jobs[config] = dict(config=config, data=str(drawn_data), work_dir=work_dir, options=options)
+    # Both processes convert this file at the same moment.
+    torch.manual_seed(0)
+    torch.save(dict(model=build_yolov8("n", 1)), root / "start.pt")
+    jobs["fit/fast_detector.py"]["start_from"] = str(root / "start.pt")
     (root / "jobs.json").write_text(json.dumps(list(jobs.values())))
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc_per_node=2"]
     torchrun += ["--master_addr=127.0.0.1", "--master_port=PORT"]
-    script = Path(__file__).with_name("ranks.py")
-    launch(*torchrun, script, root / "jobs.json", gpus=request.param == "nccl")
+    launch(*torchrun, RANKS, root / "jobs.json", gpus=request.param == "nccl")
     return {config: Path(job["work_dir"]) for config, job in jobs.items()}
 
 
@@ -85,6 +98,39 @@ def test_both_ranks_end_with_equal_weights_and_log_one_process_s_scores(
     logged = best_scores(runs[config])
     assert logged.get("mAP50", logged.get("mIoU")) > 0
     assert {name: alone[name] for name in logged} == pytest.approx(logged, abs=0.05)
+
+
+def test_frozen_layers_keep_their_weights_in_two_processes(runs):
+    weights = load_file(runs["leaf/deeplabv3plus_dense_sp_whole.py"] / "rank1")
+    assert weights["backbone.timm_model.bn1.weight"].eq(1).all()
+    assert not weights["backbone.timm_model.blocks.0.0.bn1.weight"].eq(1).any()
+
+
+def test_two_processes_give_yolov8_the_gradient_of_their_joint_batch(runs):
+    saved = runs["fit/fast_detector.py"].with_name("gradients")
+    if not saved.exists():
+        pytest.skip("it is taken on CPUs")
+    model, batch = runpy.run_path(str(RANKS))["detector_and_batch"](copies=2)
+    sum(model(**batch, mode="loss").values()).backward()
+    expected = model.net.model[0].bn.bias.grad
+    assert (load_file(saved)["bias"] - expected).norm() < 0.01 * expected.norm()
+
+
+@pytest.mark.parametrize("sync_bn", [None, "torch"])
+def test_gpus_get_sync_bn_only_where_the_config_asks(sync_bn, drawn_data, monkeypatch):
+    options = {"sync_bn": sync_bn, "train_dataloader.dataset.size": (64, 64)}
+    cfg = apis.load_config("leaf/deeplabv3plus_dense_sp.py", drawn_data, options)
+    assert cfg.sync_bn is None and cfg.model_wrapper_cfg.pop("type") == "LeafDataParallel"
+
+    def keep(wrapper, module, **_):
+        vars(wrapper).update(kept=module)
+
+    monkeypatch.setattr(MMDistributedDataParallel, "__init__", keep)
+    monkeypatch.setattr(nn.Parameter, "is_cuda", True)
+    model = nn.Sequential(BatchNormAct2d(2), nn.SyncBatchNorm(2))
+    plain, synchronised = LeafDataParallel(model, [0], **cfg.model_wrapper_cfg).kept
+    assert isinstance(plain, nn.SyncBatchNorm) == bool(sync_bn) and isinstance(plain.act, nn.ReLU)
+    assert isinstance(synchronised, nn.SyncBatchNorm)
 
 
 def test_dist_test_gives_the_scores_of_one_process(runs, drawn_data, tmp_path):

@@ -29,6 +29,7 @@ def _tasks() -> ModuleType:
     environment, threads = dict(os.environ), cv2.getNumThreads()
     patched = Image.open, torch.save
     os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="False", YOLO_VERBOSE="False")
+    os.environ.update(RANK="-1", LOCAL_RANK="-1")  # or it waits until all processes import it
     try:
         with np.printoptions():
             return import_module("ultralytics.nn.tasks")

@@ -67,10 +67,12 @@ class YOLOv8Detector(BaseDetector):
         truths = [sample.gt_instances for sample in batch_data_samples]
         height, width = batch_inputs.shape[2:]
         boxes = bbox_xyxy_to_cxcywh(torch.cat([truth.bboxes for truth in truths]))
+        boxes[:, 0::2] /= width
+        boxes[:, 1::2] /= height
         targets = dict(
             batch_idx=torch.cat([boxes.new_full((len(one),), i) for i, one in enumerate(truths)]),
             cls=torch.cat([truth.labels for truth in truths]).float(),
-            bboxes=boxes / boxes.new_tensor([width, height, width, height]),
+            bboxes=boxes,
         )
         with torch.autocast(boxes.device.type, enabled=False):  # coordinates need all their bits
             sums, _ = self.net.loss(targets, _in_fp32(outputs))
