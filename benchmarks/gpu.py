@@ -6,14 +6,17 @@ It needs no network. Each side may use all cores, and both compute in the same p
 """
 
 import argparse
+import cProfile
 import os
+import pstats
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -37,12 +40,13 @@ from leaf_mmplugin.models.stored import load_graph
 from leaf_mmplugin.sample.scenes import draw_scene
 
 DEVICE = "cuda"
-TRAIN_PHOTOS, VAL_PHOTOS = 160, 16
-WARM_UP = 48  # more batches than the loaders' queues hold
-OUR_STEPS, STOCK_STEPS, DETECTOR_STEPS = 700, 48, 250
+TRAIN_PHOTOS, VAL_PHOTOS = 120, 16
+WARM_UP = 40  # more batches than the loaders' queues hold
+OUR_STEPS, STOCK_STEPS, DETECTOR_STEPS = 500, 48, 300
 OUR_COPIES, STOCK_COPIES = 32, 2  # so that each side runs for some seconds
 FRAMES = 100
 LEAST_AGREEMENT = 0.9
+DIFFERENT = "THE MASKS DIFFER"
 QUIET = {"log_level": "ERROR"}
 
 
@@ -55,8 +59,8 @@ def training(data: Path, work: Path, profile: bool) -> Row:
     return Row(title, "MMSeg's pipeline", "ms a sample", times[0], times[1], 8, note=note)
 
 
-def paper_model(data: Path, work: Path) -> Path:
-    """The segmenter that was timed, behind a YOLOv8m widened from a briefly trained YOLOv8n."""
+def train_detector(data: Path, work: Path) -> Path:
+    """A YOLOv8m, widened from a briefly trained YOLOv8n."""
     loop = dict(type="IterBasedTrainLoop", max_iters=DETECTOR_STEPS, val_interval=DETECTOR_STEPS)
     options = QUIET | {
         "train_cfg": dict(loop, _delete_=True),
@@ -70,10 +74,17 @@ def paper_model(data: Path, work: Path) -> Path:
     narrow = work / "narrow"
     apis.train("leaf/yolov8m.py", data, work_dir=narrow, start_from="starter", options=options)
     widen(narrow, (640, 640), work / "detector")
-    return apis.pack(work / "segmenter", detector=work / "detector", out=work / "model")
+    return work / "detector"
 
 
-def prediction(data: Path, work: Path, model: Path) -> Row:
+def train_canopy_network(data: Path, work: Path) -> Path:
+    """A few steps, so that its batch statistics are those of pictures."""
+    options = QUIET | {"train_cfg.max_epochs": 1, "val_dataloader.dataset.indices": 1}
+    options["env_cfg.cudnn_benchmark"] = False
+    return apis.train("canopy/thelr547v1.py", data, work_dir=work / "canopy", options=options)
+
+
+def prediction(data: Path, work: Path, model: Path, profile: bool) -> Row:
     photos = [sample.photo for sample in VocFolder(data).samples("val")]
     stock_pipeline.prepare(model, work / "stock_weights")
 
@@ -85,34 +96,45 @@ def prediction(data: Path, work: Path, model: Path) -> Row:
 
     us = ms_a_photo(ours, photos, OUR_COPIES, work / "ours")
     them = ms_a_photo(theirs, photos, STOCK_COPIES, work / "theirs")
+    if profile:
+        profile_prediction(model, photos, work / "profiled")
     folders = work / "ours/0/out/masks", work / "theirs/0/out"
-    masks = [[read_mask(folder / f"{one.stem}.png") for one in photos] for folder in folders]
+    masks = [[read_mask(folder / f"{one}.png") for one in range(len(photos))] for folder in folders]
     exact = load_pipeline(model, device=DEVICE, runtime="pytorch")(list(map(Photo, photos)))
     with_stock = agreement(masks[0], masks[1])
     with_fp32 = agreement(masks[0], [found.mask for found in exact])
     note = f"our leaf pixels have an IoU of {with_stock:.3f} with theirs, {with_fp32:.4f} with fp32"
     title = "`predict`, the paper's networks, 12 MP, 40 species, fp16"
     if not min(with_stock, with_fp32) >= LEAST_AGREEMENT:
-        note = f"THE MASKS DIFFER: {note}"
+        note = f"{DIFFERENT}: {note}"
     return Row(title, "stock pipeline", "ms a photo", us, them, 10, note=note)
 
 
 def ms_a_photo(
     predict: Callable[[Path, Path], None], photos: Sequence[Path], copies: int, work: Path
 ) -> float:
-    """The first run warms up. The time of the second, which loads as much, is taken off."""
+    """The first run warms up. The second has one photo, and its time for loading is taken off."""
     seconds = []
-    for run, count in enumerate([1, 1, 1 + copies]):
+    for run, chosen in enumerate([photos, photos[:1], [*photos] * copies]):
         folder = work / str(run) / "photos"
         folder.mkdir(parents=True)
-        for copy in range(count):
-            for photo in photos:
-                os.link(photo, folder / f"{f'{copy}_' if copy else ''}{photo.name}")
+        for index, photo in enumerate(chosen):
+            os.link(photo, folder / f"{index}.jpg")
         start = time.perf_counter()
         predict(folder, folder.with_name("out"))
         seconds.append(time.perf_counter() - start)
-    print(f"{work.name}: the runs took {np.round(seconds, 2)} s", file=sys.stderr)
-    return 1000 * (seconds[2] - seconds[1]) / (copies * len(photos))
+    print(f"{work.name}: 1 photo takes {seconds[1]:.1f} s, and {len(chosen)} take {seconds[2]:.1f}")
+    return 1000 * (seconds[2] - seconds[1]) / (len(chosen) - 1)
+
+
+def profile_prediction(model: Path, photos: Sequence[Path], out: Path) -> None:
+    """In one thread, as the stages of several would overlap."""
+    module = import_module("leaf_mmplugin.apis.predict")
+    with patch.object(module, "map_in_threads", lambda work, items, _=1: map(work, items)):
+        profile = cProfile.Profile()
+        profile.runcall(apis.predict, photos, model=model, out=out, device=DEVICE)
+    print(f"The sums of {len(photos)} photos:")
+    pstats.Stats(profile).sort_stats("cumtime").print_stats("leaf_mmplugin", 60)
 
 
 def read_mask(path: Path) -> np.ndarray:
@@ -126,11 +148,8 @@ def agreement(masks: Sequence[np.ndarray], others: Sequence[np.ndarray]) -> floa
     return both / max(1, sum(np.count_nonzero(one | other) for one, other in pairs))
 
 
-def frame(data: Path, work: Path) -> Row:
+def frame(model: Path) -> Row:
     """From an RGB array to a mask. Eager PyTorch runs in whichever precision is faster for it."""
-    options = QUIET | {"train_cfg.max_epochs": 1, "val_dataloader.dataset.indices": 1}
-    options |= {"train_dataloader.dataset.indices": 26, "env_cfg.cudnn_benchmark": False}
-    model = apis.train("canopy/thelr547v1.py", data, work_dir=work / "canopy", options=options)
     frames = [draw_scene(seed, (240, 240)).rgb for seed in range(10)] * (FRAMES // 10)
     pipeline = load_pipeline(model, device=DEVICE)
     graph = load_graph(read_model(model).stages["segmenter"], "segmenter", DEVICE)
@@ -166,13 +185,17 @@ def main() -> None:
         os.environ["LEAFSEG_CACHE"] = str(work / "cache")
         seeds = range(TRAIN_PHOTOS + VAL_PHOTOS)
         write_data(data, TWELVE_MP, dict(train=seeds[:TRAIN_PHOTOS], val=seeds[TRAIN_PHOTOS:]))
+        detector, canopy = train_detector(data, work), train_canopy_network(data, work)
         rows = [training(data, work, flags.profile)]
-        model = paper_model(data, work)
-        rows.append(frame(data, work))
-        cv2.setNumThreads(-1)  # MMEngine has turned OpenCV's threads off
-        rows.append(prediction(data, work, model))
+        # MMEngine has changed both of these, and prediction is to run as in a new process.
+        cv2.setNumThreads(-1)
+        torch.backends.cudnn.benchmark = False
+        model = apis.pack(work / "segmenter", detector=detector, out=work / "model")
+        rows += [frame(canopy), prediction(data, work, model, flags.profile)]
     print(f"\n{torch.cuda.get_device_name()}, {core_count()} cores, PyTorch {torch.__version__}\n")
     print(TABLE_HEAD, *(row.line() for row in rows), sep="\n")
+    if any(row.note.startswith(DIFFERENT) for row in rows):
+        raise SystemExit("The masks of the two sides differ, so their times cannot be compared.")
 
 
 if __name__ == "__main__":

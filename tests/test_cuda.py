@@ -73,12 +73,16 @@ def test_a_segmenter_learns_resumes_and_scores_as_on_a_cpu(config, amp, drawn_da
     assert best_scores(run)["aAcc"] > 90 and (run / "epoch_20.pth").is_file()
 
     scoring = dict(detector="none", split="val", work_dir=tmp_path / "test", options=QUICK)
-    on_gpu = apis.test(config, run, drawn_data, **scoring)
-    placing = dict(model=run, detector="none", device="cpu", runtime="pytorch")
-    apis.predict(photos_of(drawn_data), out=tmp_path / "cpu", **placing)
-    apis.predict(photos_of(drawn_data), out=tmp_path / "gpu", model=run, detector="none")
-    expected = apis.score(tmp_path / "cpu", drawn_data, split="val").summary()
-    assert on_gpu["mIoU"] == pytest.approx(expected["mIoU"], abs=0.5)
+    with training_on("cpu"):
+        expected = apis.test(config, run, drawn_data, **scoring)
+    found = apis.test(config, run, drawn_data, **scoring)
+    assert found["mIoU"] == pytest.approx(expected["mIoU"], abs=0.5)
+
+    call = dict(model=run, detector="none")
+    apis.predict(photos_of(drawn_data), out=tmp_path / "gpu", **call)
+    apis.predict(
+        photos_of(drawn_data), out=tmp_path / "cpu", device="cpu", runtime="pytorch", **call
+    )
     assert apis.score(tmp_path / "gpu", tmp_path / "cpu").summary()["aAcc"] > 99.5
 
     model = apis.pack(run, detector="none", out=tmp_path / "model")
@@ -128,15 +132,17 @@ def weights_after_steps(config, data, folder, options):
 @pytest.mark.parametrize(
     ("config", "options", "recordings"),
     [
-        (SEGMENTER, FROM_SCRATCH | {"model.decode_head.dropout_ratio": 0}, 4),
-        ("canopy/thelr547v1.py", {"model.decode_head.dropout_ratio": 0}, 4),
+        (SEGMENTER, FROM_SCRATCH, 4),
+        ("canopy/thelr547v1.py", {}, 4),
         (DETECTOR, {"model.scale": "n", "custom_hooks": []}, 2),
     ],
 )
 def test_our_gpu_hooks_leave_the_steps_as_mmengine_takes_them(
-    config, options, recordings, drawn_data, tmp_path
+    config, options, recordings, drawn_data, tmp_path, monkeypatch
 ):
     """With a rate of 0 no rounding error grows, and SGD's momentum sums all the gradients."""
+    for dropout in (nn.Dropout, nn.Dropout2d):  # the warm-up of a recording draws numbers too
+        monkeypatch.setattr(dropout, "forward", lambda _, features: features)
     options = options | epochs(1) | {"train_dataloader.batch_size": 4}
     options["default_hooks.checkpoint.interval"] = 1
     sgd = dict(type="SGD", lr=0, momentum=0.9)
@@ -174,15 +180,26 @@ class WaitsHook(Hook):
         self.places = {f"{one.filename}:{one.lineno}" for one in waits}
 
 
-@pytest.mark.parametrize("config", [SEGMENTER, "canopy/thelr547v1.py"])
-def test_a_segmenters_step_never_waits_for_the_gpu(config, drawn_data, tmp_path):
-    options = epochs(1) | (FROM_SCRATCH if config == SEGMENTER else {})
-    cfg = apis.load_config(config, drawn_data, options | {"train_dataloader.batch_size": 4})
+@pytest.mark.parametrize(
+    ("config", "options", "may_wait"),
+    [
+        (SEGMENTER, FROM_SCRATCH, set()),
+        ("canopy/thelr547v1.py", {}, {"mmseg"}),
+        (DETECTOR, {"model.scale": "n"}, {"mmengine", "mmdet", "ultralytics", "torch"}),
+    ],
+)
+def test_a_step_waits_for_the_gpu_only_inside_stock_losses(
+    config, options, may_wait, drawn_data, tmp_path
+):
+    options = options | epochs(1) | {"train_dataloader.batch_size": 4}
+    cfg = apis.load_config(config, drawn_data, options)
     cfg.work_dir, hook = str(tmp_path), WaitsHook()
     with open_runner(cfg) as runner:
         runner.register_hook(hook, "HIGHEST")
         runner.train()
-    assert hook.places == set()
+    assert [one for one in hook.places if may_wait.isdisjoint(Path(one).parts)] == []
+    assert hook.places or config != DETECTOR  # which shows that waits are seen
+    print(*sorted(hook.places), sep="\n")
     assert len(runner.message_hub.get_scalar("train/loss").data[0]) == runner.iter
 
 

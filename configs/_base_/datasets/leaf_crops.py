@@ -32,7 +32,7 @@ postprocess = dict(one_species_per_leaf=None, drop_specks=None)
 
 train_dataloader = dict(
     batch_size=8,
-    num_workers=4,
+    num_workers=8,
     persistent_workers=True,
     sampler=dict(type="DefaultSampler", shuffle=True),
     dataset=dict(
