@@ -61,7 +61,8 @@ class RandomView(BaseTransform):
         room = np.maximum(crop.content - size, 0)
         corner = np.random.randint(room + 1)
         if self.window and np.random.rand() < self.rare_focus:
-            spot = (crop.to_input @ rotation @ _on_rarest_class(patch.mask))[:2]
+            pixel = patch.on_rarest_class[np.random.randint(len(patch.on_rarest_class))]
+            spot = (crop.to_input @ rotation @ [*pixel, 1])[:2]
             corner = np.clip(spot - np.random.uniform(0.15, 0.85, 2) * size, 0, room).astype(int)
         to_image = _shift(-corner) @ crop.to_input @ rotation
         content, stride = crop.content - corner, self.label_stride
@@ -99,10 +100,7 @@ class RandomView(BaseTransform):
             return rotation, view.crop(box, box)
         if np.random.rand() < self.leafless and (empty := _leafless_box(patch)):
             return np.eye(3), view.crop(empty, empty)
-        contours, _ = cv2.findContours(
-            (patch.plants == 2).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-        )
-        box = _box_around(np.vstack(contours)[:, 0] + 0.5, rotation) if contours else bounds
+        box = _box_around(patch.hull, rotation) if len(patch.hull) else bounds
         return rotation, view.crop(self._jittered(box), bounds)
 
     def _jittered(self, box: Box) -> Box:
@@ -123,15 +121,6 @@ def _leafless_box(patch: Patch) -> Box | None:
         if not patch.plants[top : top + down, left : left + across].any():
             return left, top, left + across, top + down
     return None
-
-
-def _on_rarest_class(mask: np.ndarray, step: int = 4) -> np.ndarray:
-    """A random pixel of it, as x, y and 1."""
-    coarse = mask[::step, ::step]
-    counts = np.bincount(coarse.ravel())
-    rows, columns = np.nonzero(coarse == np.where(counts, counts, coarse.size + 1).argmin())
-    index = np.random.randint(len(rows))
-    return np.array([columns[index] * step, rows[index] * step, 1])
 
 
 def _box_around(points: np.ndarray, matrix: np.ndarray) -> Box:

@@ -35,6 +35,7 @@ class LeafBoxDataset(BaseDataset):
     Args:
         size: The input size, as width and height. The model keeps it for prediction.
         per_species: Give each species its own box class, instead of the one class "leaf".
+        names: The photos to take in place of the split's.
     """
 
     def __init__(
@@ -43,16 +44,17 @@ class LeafBoxDataset(BaseDataset):
         size: Sequence[int],
         split: str = "train",
         per_species: bool = False,
+        names: Sequence[str] | None = None,
         **dataset_cfg: Any,
     ) -> None:
-        self.folder = VocFolder(Path(data_root))
+        self.folder, self.names = VocFolder(Path(data_root)), names
         self.view, self.split = View((size[0], size[1])), split
         metainfo = metainfo_of(box_classes(self.folder, per_species), self.folder)
         del metainfo["kind"]  # MMEngine would take any text for the name of a file
         super().__init__(metainfo=metainfo, **dataset_cfg)
 
     def load_data_list(self) -> list[dict[str, Any]]:
-        samples = samples_of(self.folder, self.split)
+        samples = samples_of(self.folder, self.split, self.names)
         files = cache_patches(self.folder, samples, self.view)
         per_species = len(self.metainfo["classes"]) > 1
         return [

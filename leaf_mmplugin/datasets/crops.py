@@ -78,7 +78,7 @@ class LeafCropDataset(LeafVOCDataset):
             return super().load_data_list()
         view, samples = (
             view_for(self.folder, self.size, self.margin),
-            samples_of(self.folder, self.split),
+            samples_of(self.folder, self.split, self.names),
         )
         data_list = [
             dict(patches=file, patch_index=index, view=view, img_path=str(sample.photo))

@@ -1,8 +1,9 @@
 """Small copies of what a network trains on, so that no step decodes a whole photo."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import cv2
@@ -25,6 +26,8 @@ __all__ = ["Patch", "PatchFile", "cache_patches"]
 _LAYOUT_VERSION = 1
 _DETAIL = 1.3  # finer than the network input, so that rotating and scaling do not blur it
 _SURROUNDINGS = 0.3  # room beyond the margin, for a box that is rotated or off
+_SAMPLING = 4
+_BYTES_KEPT = 512 << 20  # in each process
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 97]
 _JPEG += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 
@@ -40,12 +43,29 @@ class Patch:
     mask: np.ndarray
     plants: np.ndarray
 
+    @cached_property
+    def hull(self) -> np.ndarray:
+        """The corners of its own leaf's convex hull, as x and y; none if it has no leaf."""
+        contours, _ = cv2.findContours(
+            (self.plants == 2).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        return cv2.convexHull(np.vstack(contours))[:, 0] + 0.5 if contours else np.empty((0, 2))
+
+    @cached_property
+    def on_rarest_class(self) -> np.ndarray:
+        """Some of the pixels of that class, as x and y."""
+        coarse = self.mask[::_SAMPLING, ::_SAMPLING]
+        counts = np.bincount(coarse.ravel())
+        rarest = np.where(counts, counts, coarse.size + 1).argmin()
+        return _SAMPLING * np.argwhere(coarse == rarest)[:, ::-1].astype(np.int32)
+
 
 @dataclass(frozen=True)
 class PatchFile:
     """One photo's patches. `boxes` and `class_ids` describe its leaves, in the photo's pixels."""
 
     path: Path
+    view: View
     count: int
     photo_size: tuple[int, int]
     boxes: np.ndarray
@@ -53,10 +73,17 @@ class PatchFile:
 
     def read(self, index: int) -> Patch:
         """The arrays are shared between calls: do not write to them."""
-        return _decode(self.path, index)
+        return _decoder(self.view)(self.path, index)
 
 
-@lru_cache(maxsize=256)  # a small data set stays decoded
+@lru_cache(maxsize=2)
+def _decoder(view: View) -> Callable[[Path, int], Patch]:
+    """Decoding takes as long as all the augmentation, so as many patches as fit stay decoded."""
+    widening = _DETAIL * (1 if view.margin is None else 1 + 2 * _SURROUNDINGS)
+    bytes_a_patch = 5 * math.prod(view.size) * widening**2
+    return lru_cache(int(_BYTES_KEPT / bytes_a_patch))(_decode)
+
+
 def _decode(path: Path, index: int) -> Patch:
     with np.load(path) as stored:
         parts = (stored[f"{part}{index}"] for part in ("bgr", "mask", "plants"))
@@ -84,7 +111,7 @@ def _patch_file(folder: VocFolder, view: View, sample: Sample) -> PatchFile:
     with np.load(path) as stored:
         boxes, size = stored["boxes"], tuple(stored["photo_size"].tolist())
         count = 1 if view.margin is None else len(boxes)
-        return PatchFile(path, count, size, boxes, stored["class_ids"])
+        return PatchFile(path, view, count, size, boxes, stored["class_ids"])
 
 
 def _cut_patches(

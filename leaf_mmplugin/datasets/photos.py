@@ -36,9 +36,9 @@ __all__ = [
 ]
 
 
-def samples_of(folder: VocFolder, split: str) -> list[Sample]:
-    """The photos of a split. Data without a test split is tested on val."""
-    samples = folder.samples(split)
+def samples_of(folder: VocFolder, split: str, names: Sequence[str] | None = None) -> list[Sample]:
+    """The photos of a split, or those with these names. Without a test split, val is tested on."""
+    samples = folder.samples(split) if names is None else list(map(folder.sample, names))
     if not samples and split == "test":
         print_log(f"{folder.root} has no test split, so val is scored.", "current")
         return samples_of(folder, "val")
@@ -76,6 +76,7 @@ class LeafVOCDataset(BaseSegDataset):
 
     Args:
         split: The list in ImageSets/Segmentation. By default it is that of `ann_file`, or train.
+        names: The photos to take in place of the split's, as for a fold of a cross-validation.
         metainfo: May give another `palette`.
     """
 
@@ -84,9 +85,10 @@ class LeafVOCDataset(BaseSegDataset):
         data_root: str,
         split: str | None = None,
         metainfo: dict[str, Any] | None = None,
+        names: Sequence[str] | None = None,
         **dataset_cfg: Any,
     ) -> None:
-        self.folder = VocFolder(Path(data_root))
+        self.folder, self.names = VocFolder(Path(data_root)), names
         self.split = split or Path(dataset_cfg.get("ann_file") or "train").stem
         metainfo = metainfo_of(self.folder.classes, self.folder) | dict(metainfo or {})
         if list(metainfo["classes"]) != self.folder.classes:
@@ -110,7 +112,7 @@ class LeafVOCDataset(BaseSegDataset):
                 reduce_zero_label=False,
                 seg_fields=[],
             )
-            for sample in samples_of(self.folder, self.split)
+            for sample in samples_of(self.folder, self.split, self.names)
         ]
 
     def get_data_info(self, idx: int) -> dict[str, Any]:
