@@ -10,6 +10,7 @@ __all__ = ["without_idle_warnings"]
 _MESSAGES = (
     "``build_loss`` would be deprecated",
     "Default ``avg_non_ignore`` is False",
+    "``build_pixel_sampler`` would be deprecated",
     "pkg_resources is deprecated",
     "The draw is False",
     "For binary segmentation, we suggest",

@@ -13,6 +13,7 @@ from leaf_mmplugin.formats.model_folder import Postprocess
 from leaf_mmplugin.inference.geometry import EVEN
 from leaf_mmplugin.inference.logits import CropLogits
 from leaf_mmplugin.inference.outline import Outline
+from leaf_mmplugin.inference.species import doubts_about
 
 __all__ = ["in_reading_order", "paste_leaves", "paste_whole"]
 
@@ -37,12 +38,11 @@ def paste_leaves(
                 continue  # a second box around a leaf that is already there
             won = leafness > held
             np.maximum(held, leafness, out=held)
-        class_id, score = _vote(outline.logits, outline.inside, kind)
+        leaves.append(_voted(number, crop.window, outline.logits, outline.inside, kind))
         votes = kind != "parts" and postprocess.one_species_per_leaf
-        classes = class_id if votes else outline.logits.best_classes(first=1)
+        classes = leaves[-1].class_id if votes else outline.logits.best_classes(first=1)
         paint(mask[crop.slices], classes, where=won.view(np.uint8))
         paint(objects[crop.slices], number, where=won.view(np.uint8))
-        leaves.append(Leaf(number, class_id, score, crop.window))
     return in_reading_order(mask, objects, leaves)
 
 
@@ -62,10 +62,10 @@ def paste_whole(logits: CropLogits, kind: Kind, postprocess: Postprocess) -> Seg
     for number, box in leaf_boxes(objects).items():
         region = (coarse == number).view(np.uint8)
         if kind == "cover":
-            class_id, score = number, float(logits.mean_probabilities(region)[number])
+            score = float(logits.mean_probabilities(region)[number])
+            leaves.append(Leaf(number, number, score, box))
         else:
-            class_id, score = _vote(logits, region, kind)
-        leaves.append(Leaf(number, class_id, score, box))
+            leaves.append(_voted(number, box, logits, region, kind))
     if kind == "species" and postprocess.one_species_per_leaf:
         voted = np.array([0, *(leaf.class_id for leaf in leaves)], np.uint8)[objects]
         mask = voted if postprocess.drop_specks else np.where(objects, voted, mask)
@@ -74,10 +74,12 @@ def paste_whole(logits: CropLogits, kind: Kind, postprocess: Postprocess) -> Seg
     return Segmentation(mask, objects, leaves)
 
 
-def _vote(logits: CropLogits, region: np.ndarray, kind: Kind) -> tuple[int, float]:
-    """A leaf's main class, and the mean probability of its species, or else of being a leaf."""
+def _voted(number: int, box: Box, logits: CropLogits, region: np.ndarray, kind: Kind) -> Leaf:
+    """Its score is the mean probability of its species, or else of being a leaf."""
     votes = logits.mean_probabilities(region)[1:]
-    return int(votes.argmax()) + 1, float(votes.max() if kind == "species" else votes.sum())
+    if kind == "species":
+        return Leaf(number, int(votes.argmax()) + 1, float(votes.max()), box, doubts_about(votes))
+    return Leaf(number, int(votes.argmax()) + 1, float(votes.sum()), box)
 
 
 def in_reading_order(mask: np.ndarray, objects: np.ndarray, leaves: list[Leaf]) -> Segmentation:

@@ -10,6 +10,7 @@ from leaf_mmplugin.models.decode_heads.slim import SlimHead
 from leaf_mmplugin.models.decode_heads.thelr547 import ThelR547Head
 from leaf_mmplugin.models.decode_heads.token_head import TokenHead
 from leaf_mmplugin.models.detectors.yolov8 import YOLOv8Detector
+from leaf_mmplugin.models.losses.edge_weights import EdgePixelSampler
 from leaf_mmplugin.models.losses.soft_iou import SoftIoULoss
 from leaf_mmplugin.models.losses.weighted import WeightedCrossEntropyLoss
 from leaf_mmplugin.models.sam2 import SAM2
@@ -21,6 +22,7 @@ __all__ = [
     "ChannelsLastTIMMBackbone",
     "DINOv2",
     "DenseSPHead",
+    "EdgePixelSampler",
     "SlimHead",
     "SoftIoULoss",
     "ThelR547Head",

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
 from leaf_mmplugin.models.layers.context import StripPooling
+from leaf_mmplugin.models.layers.known_species import KnownSpecies
 
 __all__ = ["SlimHead"]
 
@@ -21,10 +22,18 @@ class SlimHead(BaseDecodeHead):
     Args:
         in_channels: Channels of each output.
         widths: Channels of the decoder at each of them.
+        knows_species: For inputs of one species each. A leaf that is unlike all that it trained on
+            then gets nearly even odds, which `predict` notes.
         head_cfg: The other arguments of MMSeg's BaseDecodeHead.
     """
 
-    def __init__(self, in_channels: Sequence[int], widths: Sequence[int], **head_cfg: Any) -> None:
+    def __init__(
+        self,
+        in_channels: Sequence[int],
+        widths: Sequence[int],
+        knows_species: bool = False,
+        **head_cfg: Any,
+    ) -> None:
         levels = list(range(len(widths)))
         super().__init__(
             in_channels, widths[0], in_index=levels, input_transform="multiple_select", **head_cfg
@@ -41,6 +50,7 @@ class SlimHead(BaseDecodeHead):
         )
         # The species is a matter of the whole crop, and would not fit through the narrow levels.
         self.crop_classifier = nn.Conv2d(in_channels[-1], self.out_channels, 1)
+        self.known = KnownSpecies(self.out_channels - 1, in_channels[-1]) if knows_species else None
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
         features = self.context(self.laterals[-1](inputs[-1]))
@@ -48,5 +58,15 @@ class SlimHead(BaseDecodeHead):
             finer = self.laterals[level](inputs[level])
             coarser = interpolate(self.narrow[level](features), finer.shape[2:], mode="bilinear")
             features = self.blend[level](finer + coarser)
-        whole_crop = self.crop_classifier(inputs[-1].mean(dim=(2, 3), keepdim=True))
-        return self.cls_seg(features) + whole_crop
+        summary = inputs[-1].mean(dim=(2, 3), keepdim=True)
+        logits = self.cls_seg(features) + self.crop_classifier(summary)
+        if self.known is None or self.training:
+            return logits
+        return self.known(logits, summary.flatten(1))
+
+    def loss(self, inputs: Any, batch_data_samples: Any, train_cfg: Any) -> dict:
+        if self.known:
+            labels = self._stack_batch_gt(batch_data_samples).flatten(1)
+            species = (labels * (labels != self.ignore_index)).amax(dim=1)
+            self.known.learn(inputs[-1].mean(dim=(2, 3)), species)
+        return super().loss(inputs, batch_data_samples, train_cfg)

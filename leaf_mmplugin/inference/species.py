@@ -1,0 +1,94 @@
+"""A leaf's species: whether a model knows it, and naming it from DINOv2's summary of the leaf."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from leaf_mmplugin.core.labels import resize_labels
+from leaf_mmplugin.core.segmentation import Box, Segmentation
+from leaf_mmplugin.formats.images.photos import Photo
+from leaf_mmplugin.inference.geometry import PADDING, pad_box, resized_window
+from leaf_mmplugin.inference.logits import softmax
+from leaf_mmplugin.inference.runtimes import Network
+
+__all__ = [
+    "KEPT_WHEN_UNKNOWN",
+    "SIDE",
+    "SpeciesTable",
+    "doubts_about",
+    "named",
+    "portrait",
+    "summaries",
+    "unit",
+]
+
+KEPT_WHEN_UNKNOWN = 0.1
+"""A network says that it knows no such leaf by spreading the rest evenly over its species."""
+SIDE = 224
+
+_UNKNOWN = "unlike the species that the model knows"
+_EVEN_ENOUGH = 1 - 1.5 * KEPT_WHEN_UNKNOWN
+_MARGIN = 0.2
+_VIEWS = 2
+
+
+def doubts_about(shares: np.ndarray) -> tuple[str, ...]:
+    """`shares` are a leaf's probabilities of each species."""
+    return (_UNKNOWN,) * bool(len(shares) > 1 and shares.min() > _EVEN_ENOUGH * shares.mean())
+
+
+@dataclass(frozen=True)
+class SpeciesTable:
+    """A linear classifier, with each species' mean direction and the farthest a leaf may be."""
+
+    weights: np.ndarray
+    biases: np.ndarray
+    directions: np.ndarray
+    farthest: np.ndarray
+
+    def shares(self, summary: np.ndarray) -> np.ndarray:
+        shares = softmax(self.weights @ summary + self.biases)
+        if 1 - (self.directions @ unit(summary)).max() > self.farthest:
+            return KEPT_WHEN_UNKNOWN * shares + (1 - KEPT_WHEN_UNKNOWN) * shares.mean()
+        return shares
+
+
+def portrait(photo: Photo, objects: np.ndarray, number: int, box: Box) -> np.ndarray:
+    """A square picture of one leaf and what is around it. Other leaves are greyed out."""
+    left, top, right, bottom = box
+    across, down = (max(0, side // 2) for side in np.array([1, -1]) * (bottom - top - right + left))
+    square = left - across, top - down, right + across, bottom + down
+    left, top, right, bottom = window = pad_box(square, _MARGIN, (0, 0, photo.width, photo.height))
+    scale = SIDE / max(right - left, bottom - top)
+    size = max(1, round(scale * (right - left))), max(1, round(scale * (bottom - top)))
+    picture = resized_window(photo, window, size)
+    numbers = resize_labels(objects[top:bottom, left:right], size[::-1])
+    picture[(numbers != 0) & (numbers != number)] = PADDING
+    grey = [PADDING] * 3
+    return cv2.copyMakeBorder(
+        picture, 0, SIDE - size[1], 0, SIDE - size[0], cv2.BORDER_CONSTANT, value=grey
+    )
+
+
+def summaries(network: Network, picture: np.ndarray, views: int) -> np.ndarray:
+    """Unit vectors, for up to eight rotations and reflections of the picture."""
+    turned = [np.rot90(picture[:, :: -1 if view > 3 else 1], view) for view in range(views)]
+    return unit(network(np.ascontiguousarray(np.stack(turned))))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def named(network: Network, table: SpeciesTable, photo: Photo, found: Segmentation) -> Segmentation:
+    """The same outlines, each with its species and the probability of that as its score."""
+    class_ids = np.zeros(max((leaf.number for leaf in found.leaves), default=0) + 1, np.uint8)
+    leaves = []
+    for leaf in found.leaves:
+        picture = portrait(photo, found.objects, leaf.number, leaf.box)
+        shares = table.shares(summaries(network, picture, _VIEWS).mean(axis=0))
+        class_ids[leaf.number] = class_id = int(shares.argmax()) + 1
+        doubts = leaf.doubts + doubts_about(shares)
+        leaves.append(replace(leaf, class_id=class_id, score=float(shares.max()), doubts=doubts))
+    return replace(found, mask=class_ids[found.objects], leaves=leaves)
