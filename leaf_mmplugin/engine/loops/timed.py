@@ -9,6 +9,7 @@ from mmengine.runner import IterBasedTrainLoop, Runner
 from torch import nn
 
 from leaf_mmplugin.core.progress import progress_bar, say
+from leaf_mmplugin.engine.loops.threads import ThreadChooser
 
 __all__ = ["TimedTrainLoop"]
 
@@ -50,22 +51,27 @@ class TimedTrainLoop(IterBasedTrainLoop):
     def run(self) -> nn.Module:
         self.runner.call_hook("before_train")
         self.runner.call_hook("before_train_epoch")
+        threads = ThreadChooser()
         try:
-            self._train()
+            self._train(threads)
         except KeyboardInterrupt:
             say("Stopping early, to keep what has been learnt. Ctrl-C again discards it.")
             self.interrupted = True
             self._timed_validation()
+        finally:
+            threads.restore()
         self.runner.call_hook("after_train_epoch")
         self.runner.call_hook("after_train")
         return self.runner.model
 
-    def _train(self) -> None:
+    def _train(self, threads: ThreadChooser) -> None:
         trained = validation = 0.0  # seconds: of all steps so far, and of one validation
-        ticks = 0
+        ticks, on_cpu = 0, next(self.runner.model.parameters()).is_cpu
         with progress_bar(self.title) as update:
             while self.validate_at:
-                trained += self._timed_step()
+                trained += (step := self._timed_step())
+                if on_cpu:
+                    threads.after_step(step)
                 left = self.deadline - time.monotonic() - validation * len(self.validate_at)
                 done = trained / (trained + max(left, 0))
                 while ticks < min(int(done * _TICKS), _TICKS - 1):
