@@ -41,7 +41,10 @@ train_dataloader = dict(
 # Also without a detector, photos are padded as in training, and their masks are post-processed.
 val_dataloader = test_dataloader = dict(dataset=dict(pipeline=[dict(type="PackWholePhoto")]))
 postprocess = dict(one_species_per_leaf=True, drop_specks=True)
-optim_wrapper = dict(paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.3))))
+# The last layer starts near zero, and would take hundreds of steps to predict a rare class at all.
+rates = dict(backbone=dict(lr_mult=0.3), conv_seg=dict(lr_mult=10))
+optim_wrapper = dict(paramwise_cfg=dict(custom_keys=rates))
+del rates
 custom_hooks = [
     dict(
         type="FreezeHook",

@@ -11,6 +11,9 @@ Models:
 - Name: fit_fast_segmenter
   In Collection: fit
   Config: configs/fit/fast_segmenter.py
+- Name: fit_main_leaf_segmenter
+  In Collection: fit
+  Config: configs/fit/main_leaf_segmenter.py
 - Name: fit_paper_detector
   In Collection: fit
   Config: configs/fit/paper_detector.py

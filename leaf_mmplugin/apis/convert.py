@@ -32,6 +32,7 @@ from leaf_mmplugin.formats.masks.meaning import MaskOptions, Values
 from leaf_mmplugin.formats.tables import write_table
 from leaf_mmplugin.formats.voc.check import shorten
 from leaf_mmplugin.formats.voc.folder import INFO_FILE, LISTS, MASKS, OBJECTS, PHOTOS, VocFolder
+from leaf_mmplugin.formats.voc.origins import MODEL_LABELLED, ORIGINS_FILE
 from leaf_mmplugin.formats.voc.writer import write_index, write_sample
 from leaf_mmplugin.results.folder import ResultFolder
 from leaf_mmplugin.results.training_set import open_reviewed
@@ -42,14 +43,12 @@ from leaf_mmplugin.training.model_labels import main_leaves, with_boxes_outlined
 __all__ = ["Conversion", "convert"]
 
 _PHOTOS_TO_INFER_KIND = 48
-_ORIGINS_FILE = "label_origins.csv"
-_MODEL_LABELLED = "model-labelled"
 DATA_SET = Contents(
     "data set",
     INFO_FILE,
     [
         CLASS_NAMES_FILE,
-        _ORIGINS_FILE,
+        ORIGINS_FILE,
         *(f"{folder}/**/*" for folder in (PHOTOS, MASKS, OBJECTS, LISTS, *EXPORTS)),
     ],
 )
@@ -141,7 +140,7 @@ def convert(
         write_index(draft, choice.names, kind, splits)
         if is_result:
             rows = (dict(image=one.name, labels=entries[one.name].origin) for one in written)
-            write_table(draft / _ORIGINS_FILE, ["image", "labels"], rows)
+            write_table(draft / ORIGINS_FILE, ["image", "labels"], rows)
         elif by_model:
             source.notes += _record_model_labels(draft, written, by_model)
         for name in set(also):
@@ -166,14 +165,14 @@ def _record_model_labels(
     rows = (
         dict(
             image=one.name,
-            labels=_MODEL_LABELLED if one.name in by_model else "given",
+            labels=MODEL_LABELLED if one.name in by_model else "given",
             notes="; ".join(by_model.get(one.name, ())),
         )
         for one in written
     )
-    write_table(root / _ORIGINS_FILE, ["image", "labels", "notes"], rows)
+    write_table(root / ORIGINS_FILE, ["image", "labels", "notes"], rows)
     doubtful = [name for name, doubts in by_model.items() if doubts]
-    lines = [f"Masks that are {_MODEL_LABELLED}: {len(by_model)}, listed in {_ORIGINS_FILE}"]
+    lines = [f"Masks that are {MODEL_LABELLED}: {len(by_model)}, listed in {ORIGINS_FILE}"]
     return lines + [f"Of those, doubtful: {len(doubtful)}, in {_some(doubtful)}"] * bool(doubtful)
 
 

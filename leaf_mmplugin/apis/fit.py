@@ -1,52 +1,72 @@
-"""The short way: both stages, within a time, into one model folder."""
+"""The short way: a model that suits the data, within a time, with a score that can be believed."""
 
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 
-from mmengine.config import Config
+import numpy as np
 
 from leaf_mmplugin.apis.convert import convert
 from leaf_mmplugin.core.devices import choose_device
 from leaf_mmplugin.core.errors import UsageError
 from leaf_mmplugin.core.progress import say
-from leaf_mmplugin.core.shipped import STARTER, model_path
+from leaf_mmplugin.core.sampling import spread
 from leaf_mmplugin.deploy.assembly import assemble_model
 from leaf_mmplugin.deploy.int8 import add_int8
-from leaf_mmplugin.engine.config.facts import classes_of
+from leaf_mmplugin.deploy.large import load_summariser
+from leaf_mmplugin.deploy.species import store_table
 from leaf_mmplugin.engine.hooks.model_folder import best_scores
-from leaf_mmplugin.formats.model_folder import MODEL, Role, read_model
+from leaf_mmplugin.formats.model_folder import MODEL, Role, weights_path
 from leaf_mmplugin.formats.voc.check import quick_check, shorten
 from leaf_mmplugin.formats.voc.folder import INFO_FILE, SPLITS, VocFolder
+from leaf_mmplugin.formats.voc.origins import model_labelled
 from leaf_mmplugin.formats.voc.writer import write_index
-from leaf_mmplugin.models.class_count import set_class_count
-from leaf_mmplugin.models.stored import trusted_config
+from leaf_mmplugin.measure.intervals import miou_interval
 from leaf_mmplugin.results.folder import ResultFolder
 from leaf_mmplugin.storage.cache import key_digest
 from leaf_mmplugin.storage.output import claim
-from leaf_mmplugin.training.config import stage_in
+from leaf_mmplugin.training import fit_faults
+from leaf_mmplugin.training.fit_faults import Fault
 from leaf_mmplugin.training.fit_job import FitJob
+from leaf_mmplugin.training.fit_networks import Networks
 from leaf_mmplugin.training.fit_plan import plan_fit
-from leaf_mmplugin.training.runner import fetch_starting_weights, training_on
-from leaf_mmplugin.training.timed import timed_config, train_until
+from leaf_mmplugin.training.fit_recipe import Recipe, StarterTrial, choose_recipe
+from leaf_mmplugin.training.fit_species import train_species
+from leaf_mmplugin.training.held_out import Division, Judged, divide, summary_of
+from leaf_mmplugin.training.runner import training_on
 
 __all__ = ["Fitted", "Recipe", "fit"]
 
-Recipe = Literal["fast", "paper", "canopy"]
-
 _SECONDS_TO_START_AND_STOP = 12  # importing the libraries, building and storing the networks
-_SECONDS_FOR_A_LAST_RESORT = 45
 _SECONDS_FOR_INT8, _FEWEST_MINUTES_FOR_INT8 = 30, 8
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """`scores` holds each stage's validation scores; the segmenter's are with the detector."""
+    """`scores` holds each stage's scores, and the segmenter's are those of the whole model.
+
+    They are from `photos` photos that were not trained on, and `interval` is that of the mIoU.
+    """
 
     model: Path
+    recipe: Recipe
     scores: dict[Role, dict[str, float]]
+    classes: dict[str, dict[str, float | None]]
+    photos: int
+    interval: tuple[float, float] | None
+    cross_validated: bool
+    warnings: list[str]
+    recommended: bool
+
+
+@dataclass(frozen=True)
+class _Trained:
+    judged: Judged
+    faults: list[Fault]
+    is_complete: bool = True
+    detector: dict[Role, dict[str, float]] = field(default_factory=dict)
 
 
 def fit(
@@ -54,59 +74,121 @@ def fit(
     *,
     out: Path | str,
     minutes: float = 10,
-    recipe: Recipe = "fast",
+    recipe: Recipe = "auto",
     start_from: Path | str | None = None,
     pretrained: bool = True,
     device: str | None = None,
+    seed: int = 0,
     overwrite: bool = False,
     resume: bool = False,
 ) -> Fitted:
-    """Train a model on `data` in about `minutes`, keeping each stage's best on validation.
+    """Train a model on `data` in about `minutes`.
 
     `data` is a data set, or a result whose reviewed photos are to be one.
     With `resume`, the time goes to the stages that a stopped fit has not finished.
     """
     if not 0 < minutes < math.inf:
         raise UsageError(f"--minutes {minutes}: give a time above zero.")
+    if recipe not in get_args(Recipe):
+        raise UsageError(f"--recipe {recipe}: give one of {', '.join(get_args(Recipe))}.")
     deadline = time.monotonic() + 60 * minutes - min(_SECONDS_TO_START_AND_STOP, 15 * minutes)
-    data, out = Path(data), Path(out)
+    data, out, device = Path(data), Path(out), choose_device(device)
     data_set = None if ResultFolder(data).index.is_file() else VocFolder(data)
     inputs = [data_set.root if data_set else data, *([Path(start_from)] if start_from else [])]
     with (
-        training_on(choose_device(device)),
+        training_on(device),
         claim(out, MODEL, overwrite=overwrite, resume=resume, inputs=inputs) as output,
     ):
         folder = data_set or _reviewed_photos(data, output.unfinished / "data")
         quick_check(folder)
-        one_stage = folder.kind == "cover" or recipe == "canopy"
-        recipe = "canopy" if one_stage and recipe == "fast" else recipe
-        job = FitJob(output)
-        plan = job.plan(lambda: plan_fit(folder, minutes, one_stage))
-        roles: list[Role] = ["segmenter"] if one_stage else ["detector", "segmenter"]
-        configs = {role: timed_config(role, recipe, folder, plan) for role in roles}
-        _choose_starts(configs, recipe, start_from, pretrained)
-
-        int8 = recipe != "paper" and minutes >= _FEWEST_MINUTES_FOR_INT8
-        deadline -= _SECONDS_FOR_INT8 * int8
+        job, division = FitJob(output), divide(folder)
+        held_out = division.val or division.train
+        starter = StarterTrial(folder, division, minutes, pretrained, device)
+        rival = starter.judged(held_out)
+        deadline += starter.seconds_spent_once
+        facts = folder, len(division.train), minutes, starter.find, rival, pretrained, start_from
+        choice = job.choice(recipe, lambda: choose_recipe(recipe, *facts))
+        say(f"The recipe is {choice.recipe}, because {choice.reason}.")
         names = [[sample.name for sample in folder.samples(split)] for split in ("train", "val")]
-        settings = key_digest(folder.classes, folder.kind, names), recipe, pretrained
-        with job.running(settings):
-            for role in roles:
-                if job.has_weights(role):
-                    _start_from(job.work_dir(role), {role: configs[role]})
-            fetch_starting_weights(configs["segmenter"].model)  # not after the detector's minutes
-            _train(job, configs, plan.detector_share if recipe == "fast" else 0.5, deadline)
-            detector = None if one_stage else job.work_dir("detector")
-            scores = {role: best_scores(job.work_dir(role)) for role in roles}
-            complete = all(map(job.is_finished, roles))
-            with job.publishing(assemble_model(job.work_dir("segmenter"), detector)) as draft:
-                if int8 and complete:
-                    add_int8(draft, folder)
-        if complete:
+        settings = key_digest(folder.classes, folder.kind, names), choice.recipe, pretrained
+        if choice.recipe == "species":
+            with job.running(settings):
+                trained = _species(job, folder, division, starter, device, deadline)
+        else:
+            one_stage = folder.kind == "cover" or choice.recipe in ("canopy", "main-leaf")
+            plan = job.plan(
+                lambda: plan_fit(folder, minutes, one_stage, choice.recipe == "main-leaf")
+            )
+            tried = [one for one in held_out if one.name in rival]
+            scored = list(dict.fromkeys(spread(held_out, plan.validation_photos) + tried))
+            networks = Networks(job, folder, division, scored, choice.recipe, plan, device, seed)
+            networks.choose_starts(start_from, pretrained)
+            int8 = choice.recipe in ("fast", "canopy") and minutes >= _FEWEST_MINUTES_FOR_INT8
+            with job.running(settings):
+                trained = _networks(networks, rival, int8, deadline)
+        if trained.is_complete:
             output.discard()
         else:
             say("This model was stopped early. Add --resume to train it further.")
-        return Fitted(out, scores)
+        return _summed_up(out, choice.recipe, folder, trained, not division.val)
+
+
+def _species(
+    job: FitJob,
+    data: VocFolder,
+    division: Division,
+    starter: StarterTrial,
+    device: str,
+    deadline: float,
+) -> _Trained:
+    start, summariser = time.monotonic(), load_summariser(device=device, many=True)
+    deadline += time.monotonic() - start  # which is long only while it is converted
+    table, judged = train_species(data, division, starter.pipeline, summariser, deadline)
+    weights = weights_path(job.work_dir("segmenter"), "segmenter")
+    with job.publishing(store_table(table, data.classes, starter.find == "main-leaf", weights)):
+        return _Trained(judged, fit_faults.of_classes(data.classes, judged))
+
+
+def _networks(networks: Networks, starter: Judged, int8: bool, deadline: float) -> _Trained:
+    job, detector = networks.job, networks.detector
+    judged = networks.train(deadline - _SECONDS_FOR_INT8 * int8)
+    # A fold may lack a class that the model itself has learnt.
+    final = judged if networks.division.val else networks.judge()
+    boxes = best_scores(detector) if detector else {}
+    faults = [
+        *fit_faults.of_classes(networks.data.classes, final),
+        *fit_faults.of_detector(boxes),
+        *fit_faults.against_the_starter(judged or final, starter),
+        *fit_faults.of_losses(networks.losses),
+    ]
+    with job.publishing(assemble_model(job.work_dir("segmenter"), detector)) as draft:
+        if int8 and networks.are_finished:
+            add_int8(draft, networks.data)
+    return _Trained(judged, faults, networks.are_finished, {"detector": boxes} if boxes else {})
+
+
+def _summed_up(
+    out: Path, recipe: Recipe, data: VocFolder, trained: _Trained, cross_validated: bool
+) -> Fitted:
+    warnings = [fault.text for fault in trained.faults]
+    summary = summary_of(trained.judged, data.classes) if trained.judged else dict(classes={})
+    classes, matrices = summary.pop("classes"), [one.confusion for one in trained.judged.values()]
+    if drawn := len(model_labelled(data) & trained.judged.keys()):
+        warnings.append(
+            f"{drawn} of the scored masks are model-labelled, so the score tells how well the "
+            "outlines agree with the starter's. Look at the overlays of new photos."
+        )
+    return Fitted(
+        out,
+        recipe,
+        trained.detector | {"segmenter": summary},
+        classes,
+        len(matrices),
+        miou_interval(np.array(matrices)) if matrices else None,
+        cross_validated,
+        warnings,
+        recommended=not any(fault.grave for fault in trained.faults),
+    )
 
 
 def _reviewed_photos(result: Path, root: Path) -> VocFolder:
@@ -126,45 +208,3 @@ def _reviewed_photos(result: Path, root: Path) -> VocFolder:
     # Nobody could test on this copy, so those photos are trained on too.
     write_index(root, data.classes, data.kind, dict(train=train + test, val=val, test=[]))
     return data
-
-
-def _choose_starts(
-    configs: dict[Role, Config], recipe: Recipe, start_from: Path | str | None, pretrained: bool
-) -> None:
-    if not pretrained:
-        configs["segmenter"].model.backbone.pretrained = False
-    if recipe != "paper":  # ImageNet is the better start for a segmenter
-        _start_from(STARTER, {r: configs[r] for r in configs if r == "detector" or not pretrained})
-    if start_from and not _start_from(model_path(start_from), configs):
-        raise UsageError(f"{start_from}: holds only a detector, and this recipe trains none.")
-
-
-def _train(
-    job: FitJob, configs: dict[Role, Config], detector_share: float, deadline: float
-) -> None:
-    if "detector" in configs:
-        configs["segmenter"].val_cfg.detector = job.work_dir("detector").as_posix()
-        if job.is_finished("detector"):
-            say("The detector is trained already.")
-        else:
-            ends = time.monotonic() + detector_share * (deadline - time.monotonic())
-            if train_until(configs["detector"], job.work_dir("detector"), ends):
-                job.finish("detector")
-            else:
-                say("A model needs a segmenter too, so that now trains briefly.")
-                deadline = min(deadline, time.monotonic() + _SECONDS_FOR_A_LAST_RESORT)
-    if not job.is_finished("segmenter"):
-        in_full = train_until(configs["segmenter"], job.work_dir("segmenter"), deadline)
-        if in_full and ("detector" not in configs or job.is_finished("detector")):
-            job.finish("segmenter")
-
-
-def _start_from(source: Path, configs: dict[Role, Config]) -> bool:
-    """Each stage that `source` holds takes its network and weights from there; False if none."""
-    held = ["detector"] if source.is_file() else list(read_model(source).stages)
-    for role, cfg in configs.items():
-        if role in held:
-            stage = stage_in(source, cfg)
-            cfg.model, cfg.load_from = trusted_config(stage), str(stage.weights)
-            set_class_count(cfg.model, len(classes_of(cfg)))
-    return bool(configs.keys() & held)

@@ -12,15 +12,20 @@ from mmengine.dist import is_main_process
 
 from leaf_mmplugin.core.errors import UsageError
 from leaf_mmplugin.core.shipped import model_path
+from leaf_mmplugin.datasets.photos import samples_of
 from leaf_mmplugin.deploy.assembly import with_detector
+from leaf_mmplugin.deploy.choice import choose_pipeline
 from leaf_mmplugin.deploy.loading import import_modules
 from leaf_mmplugin.engine.config.completion import complete
 from leaf_mmplugin.engine.config.facts import dataset_of, datasets_in, model_of, role_of
 from leaf_mmplugin.engine.distributed import join_processes
 from leaf_mmplugin.evaluation import BFScoreMetric
+from leaf_mmplugin.formats.model_folder import read_model
+from leaf_mmplugin.formats.voc.folder import VocFolder
 from leaf_mmplugin.storage.atomic import atomic_file
 from leaf_mmplugin.storage.output import Contents, working_folder
 from leaf_mmplugin.training.config import read_config
+from leaf_mmplugin.training.held_out import judge, summary_of
 from leaf_mmplugin.training.runner import open_runner
 from leaf_mmplugin.training.weights import config_for, use_weights
 
@@ -52,6 +57,9 @@ def test(
     """
     import_modules(imports)
     source = model_path(checkpoint)
+    stage = read_model(source).stages.get("segmenter") if source.is_dir() and not config else None
+    if stage and stage.is_species_only and not (detector or out or show or show_dir or tta):
+        return _score_species(source, data, split or "test")
     cfg = read_config(config or config_for(source), data, options)
     default_dir = cfg.work_dir if config else Path("work_dirs", f"test_{source.resolve().name}")
     cfg.work_dir, cfg.launcher = str(work_dir or default_dir), launcher
@@ -97,6 +105,19 @@ def test(
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # keeps users' pytest from collecting it
+
+
+def _score_species(model: Path, data: Path | str | None, split: str) -> dict[str, float]:
+    """Such a model has no network for a Runner."""
+    if data is None:
+        raise UsageError(f"{model}: give the photos to score it on with --data.")
+    folder, pipeline = VocFolder(Path(data)), choose_pipeline(model, many=True)
+    if pipeline.classes != folder.classes:
+        raise UsageError(
+            f"{model}: has the classes {pipeline.classes}, but the data has {folder.classes}."
+        )
+    judged = judge(pipeline, samples_of(folder, split), len(folder.classes))
+    return {key: one for key, one in summary_of(judged, folder.classes).items() if key != "classes"}
 
 
 @contextmanager

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from leaf_mmplugin.report.score_table import score_line
+from leaf_mmplugin.report.score_table import score_line, score_table
 
 
 def command(
@@ -13,23 +13,28 @@ def command(
     out: Annotated[Path, Option(help="The model folder to write.")],
     minutes: Annotated[float, Option(help="How long the whole training may take.")] = 10,
     recipe: Annotated[
-        Literal["fast", "paper", "canopy"],
+        Literal["auto", "fast", "main-leaf", "species", "canopy", "paper"],
         Option(
-            help="Which networks to train. `fast` suits a CPU, `paper` is the leaf paper's "
-            "and needs a GPU, and `canopy` segments whole photos without a detector."
+            help="What to train. `auto` chooses from the data and the time. `fast` finds and "
+            "outlines each leaf, `main-leaf` outlines the one leaf that a photo is of, `species` "
+            "only names the starter's leaves, `canopy` tells cover, and `paper` is the leaf "
+            "paper's and needs a GPU."
         ),
-    ] = "fast",
+    ] = "auto",
     start_from: Annotated[
         Path | None,
         Option(help="Start from this model or YOLOv8 .pt file. Its classes may differ."),
     ] = None,
-    pretrained: Annotated[bool, Option(help="Download ImageNet weights to start from.")] = True,
+    pretrained: Annotated[bool, Option(help="Download weights to start from.")] = True,
     device: Annotated[
         str | None,
         Option(
             help="Train on cpu, cuda, cuda:1 or mps. The default is a CUDA GPU, or else the CPU."
         ),
     ] = None,
+    seed: Annotated[
+        int, Option(min=0, help="The seed for the order of the photos and all else that is random.")
+    ] = 0,
     resume: Annotated[bool, Option("--resume", help="Go on with a fit that was stopped.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier model.")] = False,
 ) -> None:
@@ -44,9 +49,22 @@ def command(
         start_from=start_from,
         pretrained=pretrained,
         device=device,
+        seed=seed,
         overwrite=overwrite,
         resume=resume,
     )
-    for role, scores in fitted.scores.items():
-        print(f"The {role} on validation: {score_line(scores)}")
-    print(f"Wrote {out}. Use it with `leafseg predict PHOTOS --model {out} --out RESULTS`.")
+    if "detector" in fitted.scores:
+        photos = "its training photos" if fitted.cross_validated else "validation"
+        print(f"The detector on {photos}: {score_line(fitted.scores['detector'])}")
+    if fitted.interval:
+        scores, (low, high) = fitted.scores["segmenter"], fitted.interval
+        how = "by cross-validation on" if fitted.cross_validated else "on the validation's"
+        print(score_table(scores | dict(classes=fitted.classes)))
+        print(
+            f"The mIoU is {scores['mIoU']:.1f} {how} {fitted.photos} photos. On others like "
+            f"them, expect {low:.1f} to {high:.1f} (95% interval)."
+        )
+    for warning in fitted.warnings:
+        print(f"Warning: {warning}")
+    use = f"Use it with `leafseg predict PHOTOS --model {out} --out RESULTS`."
+    print(f"Wrote {out}. {use if fitted.recommended else 'It is not fit for use; see above.'}")

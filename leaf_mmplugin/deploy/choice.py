@@ -11,11 +11,12 @@ from leaf_mmplugin.core.errors import UsageError
 from leaf_mmplugin.core.parallel import core_count
 from leaf_mmplugin.core.shipped import STARTER, model_path
 from leaf_mmplugin.deploy.assembly import assemble_model
-from leaf_mmplugin.deploy.large import is_sam, load_sam
+from leaf_mmplugin.deploy.large import is_sam, load_sam, load_summariser
 from leaf_mmplugin.deploy.loading import import_modules, load_detector, load_pipeline
 from leaf_mmplugin.deploy.natural import natural_pipeline, on_first_use, small_pair
 from leaf_mmplugin.deploy.placement import place
 from leaf_mmplugin.deploy.plants import plants_pipeline
+from leaf_mmplugin.deploy.species import read_table, species_pipeline
 from leaf_mmplugin.inference.natural.outliner import SamOutliner
 from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.inference.plants.rows import CLASSES, as_plants
@@ -53,7 +54,7 @@ def choose_pipeline(
         loading.pop("detector", None)
         return with_thermal_pairs(_starter(background, find, **loading))
     folder = model_folder(model)
-    pipeline = _given_model(folder, **loading)
+    pipeline = _given_model(folder, background, **loading)
     # A user's model gives the masks that it was validated on, unless they ask for more.
     refines = background == "plain" or (background == "auto" and folder == STARTER)
     if refines and pipeline.kind != "cover":
@@ -76,13 +77,24 @@ def _starter(background: Background, find: Find, **placing: Any) -> Pipeline:
 
 
 def _given_model(
-    folder: Path, detector: str | Path | None = None, imports: Sequence[str] = (), **placing: Any
+    folder: Path,
+    background: Background,
+    detector: str | Path | None = None,
+    imports: Sequence[str] = (),
+    **placing: Any,
 ) -> Pipeline:
     import_modules(imports)
     if folder == STARTER:
         return small_pair(detector=detector, **placing)
     stored = assemble_model(folder, detector)
-    if not is_sam(second := stored.stages["segmenter"]):
+    if (second := stored.stages["segmenter"]).is_species_only:
+        starter = _starter(
+            background, "main-leaf" if second.config.get("main_leaf") else "leaves", **placing
+        )
+        return species_pipeline(
+            stored.classes, read_table(stored), starter, load_summariser(**placing)
+        )
+    if not is_sam(second):
         return load_pipeline(folder, detector=detector, **placing)
     placement, first = place(**placing), stored.stages.get("detector")
     outliner = SamOutliner(load_sam(second.size[0], **placing))

@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +12,11 @@ from leaf_mmplugin.deploy.placement import Placement, Runtime, place
 from leaf_mmplugin.formats.model_folder import Stage, read_model
 from leaf_mmplugin.inference.runtimes import Network, openvino
 from leaf_mmplugin.inference.sam import Sam
+from leaf_mmplugin.inference.species import SIDE
 from leaf_mmplugin.storage.cache import cache_path, cached_folder
 from leaf_mmplugin.storage.hub import DINOV2_SMALL, SAM2_TINY
 
-__all__ = ["SAM_SIZE", "is_sam", "load_head", "load_sam"]
+__all__ = ["SAM_SIZE", "is_sam", "load_head", "load_sam", "load_summariser"]
 
 SAM_SIZE = 448
 _GRAPH_VERSION = 1  # raise it when models/sam2.py changes what a converted network gives
@@ -29,6 +31,32 @@ def load_head(folder: Path, placement: Placement) -> tuple[Network, Stage]:
     DINOV2_SMALL.path()  # before the slow imports, in case it cannot be had
     stage = read_model(folder).stages["segmenter"]
     return load_network(stage, "segmenter", placement), stage
+
+
+def load_summariser(
+    device: str | None = None, runtime: Runtime = "auto", many: bool = False
+) -> Network:
+    """DINOv2's one vector for each picture. Raises `WeightsUnavailable` as `load_sam` does."""
+
+    def graph() -> Any:
+        DINOV2_SMALL.path()  # before the slow imports, in case it cannot be had
+        from leaf_mmplugin.models.backbones.dinov2 import SummaryGraph
+
+        return SummaryGraph().eval()
+
+    def convert(folder: Path) -> None:
+        network = graph()
+        say("Converting DINOv2 for this computer; this happens once.")
+        openvino.convert_graph(network, (SIDE, SIDE), folder)
+
+    placement = place(device, runtime, many)
+    if not placement.is_openvino:
+        from leaf_mmplugin.inference.runtimes.pytorch import TorchNetwork
+
+        return TorchNetwork(graph().to(placement.device), placement.half)
+    key = DINOV2_SMALL.sha256, SIDE, openvino.openvino_version(), _GRAPH_VERSION
+    folder = cached_folder(cache_path("openvino", *key), convert)
+    return openvino.OpenVinoNetwork(folder, placement.callers)
 
 
 def load_sam(

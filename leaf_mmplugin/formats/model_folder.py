@@ -19,6 +19,7 @@ __all__ = [
     "LOG_FILE",
     "MODEL",
     "MODEL_FILE",
+    "SPECIES_ONLY",
     "Model",
     "Postprocess",
     "Role",
@@ -34,6 +35,8 @@ MODEL = Contents(
     MODEL_FILE,
     ["detector.safetensors", "segmenter.safetensors", f"{INT8_FOLDER}/*/*", LOG_FILE],
 )
+SPECIES_ONLY = "SpeciesOnStarter"
+"""The `type` of a segmenter that only names the leaves which the starter outlines."""
 _FORMAT_VERSION = 2
 
 Role = Literal["detector", "segmenter"]
@@ -61,6 +64,10 @@ class Stage:
     postprocess: Postprocess = Postprocess()
     test_pipeline: list[dict[str, Any]] | None = None
     """The config's steps between loading a photo and packing it. None pads it to `size`."""
+
+    @property
+    def is_species_only(self) -> bool:
+        return self.config.get("type") == SPECIES_ONLY
 
     @cached_property
     def digest(self) -> str:

@@ -75,6 +75,11 @@ def _is_list_of_numbers(value: Any) -> bool:
 
 def trusted_config(stage: Stage) -> dict[str, Any]:
     """The stage's config, refused if building it would import or fetch anything."""
+    if stage.is_species_only:
+        raise UsageError(
+            f"{stage.weights.parent}: only names the species of the starter's leaves, and has no "
+            "network of its own. For one, fit it with --recipe fast or --recipe main-leaf."
+        )
     registries = [
         getattr(library, name)
         for library in (mmengine_registry, *_LIBRARIES.values())

@@ -14,6 +14,7 @@ from leaf_mmplugin.storage.atomic import atomic_file
 from leaf_mmplugin.storage.files import read_json
 from leaf_mmplugin.storage.output import Output
 from leaf_mmplugin.training.fit_plan import Plan
+from leaf_mmplugin.training.fit_recipe import Choice, Recipe
 
 __all__ = ["FitJob"]
 
@@ -25,15 +26,28 @@ class FitJob:
         self._output, self._folder = output, output.unfinished
         self._log = self._folder / LOG_FILE
 
+    def choice(self, asked: Recipe, make: Callable[[], Choice]) -> Choice:
+        """Unless a recipe is asked for, a later try keeps that of the first."""
+        if asked == "auto":
+            return Choice(**self._remembered("recipe.json", make))
+        self._remembered("recipe.json", make)
+        return make()
+
     def plan(self, make: Callable[[], Plan]) -> Plan:
         """The plan of the first try, whose networks a later one must keep."""
-        path = self._folder / "plan.json"
+        stored = self._remembered("plan.json", make)
+        sizes = {key: tuple(stored[key]) for key in ("detector_size", "segmenter_size")}
+        return Plan(**stored | sizes)
+
+    def _remembered(self, name: str, make: Callable[[], Any]) -> Any:
+        path = self._folder / name
         if not path.is_file():
             with atomic_file(path) as draft:
                 draft.write_text(json.dumps(asdict(make())))
-        stored = read_json(path)
-        sizes = {key: tuple(stored[key]) for key in ("detector_size", "segmenter_size")}
-        return Plan(**stored | sizes)
+        return read_json(path)
+
+    def fold_dir(self, number: int) -> Path:
+        return self._folder / f"fold_{number}"
 
     def work_dir(self, role: Role) -> Path:
         return self._folder / role

@@ -15,10 +15,10 @@ from leaf_mmplugin.formats.voc.folder import VocFolder
 __all__ = ["Plan", "plan_fit"]
 
 _VALIDATION_SHARE = 0.03
-_FEWEST_VALIDATION_PHOTOS = 16
+_FEWEST_VALIDATION_PHOTOS = 20
 _GPU_IN_PAIRS_OF_CORES = 30
 _SIDE_IN_TEN_MINUTES, _LARGEST_SIDE = 352, 640
-_WINDOW_SHARE = 0.44
+_WINDOW_SHARE, _MAIN_LEAF_SHARE = 0.44, 0.69
 _ONE_LEAF_A_PHOTO = 1.3
 _SMALL_LEAF_ON_DETECTOR_INPUT = 16  # pixels: two cells of YOLOv8's finest grid
 
@@ -34,9 +34,11 @@ class Plan:
     """The side of the pieces of its input that the segmenter trains on; None for all of it."""
     shallow: bool = False
     """Keep only the first block of each of ResNet-18's stages."""
+    seconds_to_score: float = 0.1
+    """One photo."""
 
 
-def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
+def plan_fit(data: VocFolder, minutes: float, one_stage: bool, main_leaf: bool = False) -> Plan:
     """More time, more cores or a GPU afford a larger input, and then a deeper network."""
     pairs_of_cores = _GPU_IN_PAIRS_OF_CORES if get_device() == "cuda" else core_count() / 2
     seen = []
@@ -50,6 +52,10 @@ def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
     shallow = affordable_side < _LARGEST_SIDE
     affordable_side = float(np.clip(affordable_side, 128, _LARGEST_SIDE))
     window = 32 * max(3, round(_WINDOW_SHARE * affordable_side / 32))
+    if main_leaf:
+        side = min(_MAIN_LEAF_SHARE * affordable_side, _mean_side(photos))
+        size, seconds = _input_size(photos, max(side, 96), keep_direction=True), reading + 0.03
+        return Plan((0, 0), size, 0, _affordable(minutes, seconds), None, False, seconds)
     if one_stage:
         side = min(2 * affordable_side, _mean_side(photos))
         return Plan(
@@ -59,6 +65,7 @@ def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
             _affordable(minutes, reading + 0.2),
             window,
             shallow,
+            reading + 0.2,
         )
     leaves = np.vstack([sizes for _, sizes in seen])
     if not len(leaves):
@@ -79,6 +86,7 @@ def plan_fit(data: VocFolder, minutes: float, one_stage: bool) -> Plan:
         # Pieces teach parts far faster, but not a species, nor which of several leaves is boxed.
         window=window if data.kind == "parts" and per_photo < _ONE_LEAF_A_PHOTO else None,
         shallow=shallow,
+        seconds_to_score=reading + 0.05 * per_photo,
     )
 
 

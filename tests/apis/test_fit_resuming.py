@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -38,6 +37,8 @@ def steps(monkeypatch):
         loop.deadline = 0
 
     monkeypatch.setattr(TimedTrainLoop, "run_iter", step)
+    monkeypatch.setattr("leaf_mmplugin.training.held_out._MOST_TO_CROSS_VALIDATE", 0)
+    monkeypatch.setattr("leaf_mmplugin.training.fit_networks._GOOD_F1", 0)
     return taken
 
 
@@ -63,10 +64,9 @@ def test_the_papers_recipe_gives_its_two_networks(steps, drawn_data, tmp_path, m
     def small(*arguments):
         cfg = timed_config(*arguments)
         set_input_size(cfg, (64, 64))
-        cfg.val_dataloader.dataset.indices = 1
         return cfg
 
-    monkeypatch.setattr(import_module("leaf_mmplugin.apis.fit"), "timed_config", small)
+    monkeypatch.setattr("leaf_mmplugin.training.fit_networks.timed_config", small)
     fitted = apis.fit(
         drawn_data, out=tmp_path / "model", recipe="paper", pretrained=False, device="cpu"
     )

@@ -46,6 +46,8 @@ def fit_in_steps(steps, data, **options):
         patch.setattr(timed_loop, "time", clock)
         patch.setattr(import_module("leaf_mmplugin.apis.fit"), "time", clock)
         patch.setattr("leaf_mmplugin.training.timed.time", clock)
+        patch.setattr("leaf_mmplugin.training.fit_networks.time", clock)
+        patch.setattr("leaf_mmplugin.training.held_out._MOST_TO_CROSS_VALIDATE", 0)
         patch.setattr(timed_loop.TimedTrainLoop, "run_iter", step)
         patch.setattr("leaf_mmplugin.training.fit_plan.core_count", lambda: 0.5)
         patch.setattr("leaf_mmplugin.training.fit_plan._GPU_IN_PAIRS_OF_CORES", 0.25)
@@ -55,8 +57,13 @@ def fit_in_steps(steps, data, **options):
 
 
 @pytest.fixture(scope="module")
-def model(drawn_data, tmp_path_factory):
-    return fit_in_steps(300, drawn_data, out=tmp_path_factory.mktemp("fit") / "model").model
+def fitted(drawn_data, tmp_path_factory):
+    return fit_in_steps(300, drawn_data, out=tmp_path_factory.mktemp("fit") / "model")
+
+
+@pytest.fixture(scope="module")
+def model(fitted):
+    return fitted.model
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +80,13 @@ def test_predict_and_test_give_one_score_which_shows_learning(model, drawn_data,
     assert tested["mIoU"] > 60
     assert scores["pytorch"]["mIoU"] == pytest.approx(tested["mIoU"], abs=0.01)
     assert scores["auto"]["mIoU"] == pytest.approx(tested["mIoU"], abs=0.5)
+
+
+def test_fit_gives_the_score_that_test_gives_on_val(fitted, drawn_data, tmp_path):
+    tested = apis.test(None, fitted.model, drawn_data, split="val", work_dir=tmp_path)
+    assert fitted.scores["segmenter"]["mIoU"] == pytest.approx(tested["mIoU"], abs=0.01)
+    assert fitted.interval[0] < tested["mIoU"] < fitted.interval[1]
+    assert (fitted.photos, fitted.cross_validated, fitted.recipe) == (8, False, "fast")
 
 
 def test_a_copied_and_converted_model_predicts_without_torch(model, photos, tmp_path):

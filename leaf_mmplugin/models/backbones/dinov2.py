@@ -13,12 +13,13 @@ import torch
 from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from safetensors.torch import load_file
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
 from leaf_mmplugin.storage.atomic import atomic_file
 from leaf_mmplugin.storage.hub import DINOV2_SMALL
 
-__all__ = ["DINOv2"]
+__all__ = ["DINOv2", "SummaryGraph"]
 
 
 @MODELS.register_module()
@@ -42,10 +43,7 @@ class DINOv2(BaseModule):
         super().__init__()
         self.out_indices, self.frozen = list(out_indices), frozen
         self.feature_cache = Path(feature_cache) if feature_cache and frozen else None
-        self.net: Any = timm.create_model(
-            "vit_small_patch14_dinov2", dynamic_img_size=True, dynamic_img_pad=True
-        )
-        self.net.load_state_dict(load_file(DINOV2_SMALL.path()))
+        self.net = _published()
         self.net.prune_intermediate_layers(self.out_indices)
         if frozen:
             _make_constant(self.net)
@@ -74,6 +72,31 @@ class DINOv2(BaseModule):
             with atomic_file(path) as draft, draft.open("wb") as file:
                 np.save(file, features.half().cpu().numpy())
         return torch.from_numpy(np.load(path)).to(picture)
+
+
+class SummaryGraph(nn.Module):
+    """From batch x height x width x RGB in uint8 to DINOv2's class token."""
+
+    any_size = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.net = _published()
+        self.mean, self.std = (
+            nn.Parameter(255 * torch.tensor(values), requires_grad=False)
+            for values in (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD)
+        )
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.net(((pixels - self.mean) / self.std).permute(0, 3, 1, 2))
+
+
+def _published() -> Any:
+    network = timm.create_model(
+        "vit_small_patch14_dinov2", dynamic_img_size=True, dynamic_img_pad=True
+    )
+    network.load_state_dict(load_file(DINOV2_SMALL.path()))
+    return network
 
 
 def _make_constant(network: nn.Module) -> None:
