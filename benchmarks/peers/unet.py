@@ -1,7 +1,7 @@
-"""smp's U-Net on ResNet-18 with ImageNet weights, at 512 x 256. It predicts in OpenVINO, with a
-thread a core.
+"""smp's U-Net on ResNet-18 with ImageNet weights, at 512 x 256 or a smaller photo's own size. It
+predicts in OpenVINO, with a thread a core.
 
-    python benchmarks/peers/unet.py train DATA FOLDER MINUTES
+    python benchmarks/peers/unet.py train DATA FOLDER MINUTES [SEED]
     python benchmarks/peers/unet.py run FOLDER PHOTOS OUT
 """
 
@@ -22,15 +22,17 @@ SIZE, BATCH, RATE, WARM_UP = (512, 256), 4, 0.001, 0.05
 
 
 def shrunk(photo: np.ndarray) -> np.ndarray:
-    return cv2.resize(photo, SIZE, interpolation=cv2.INTER_AREA)
+    return cv2.resize(
+        photo, np.minimum(SIZE, photo.shape[1::-1]).tolist(), interpolation=cv2.INTER_AREA
+    )
 
 
 def read(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    photo = cv2.imread(str(sample.photo), cv2.IMREAD_COLOR_RGB)
-    return shrunk(photo), resize_labels(sample.read_labels()[0], SIZE[::-1])
+    photo = shrunk(cv2.imread(str(sample.photo), cv2.IMREAD_COLOR_RGB))
+    return photo, resize_labels(sample.read_labels()[0], photo.shape)
 
 
-def train(data: Path, folder: Path, minutes: float) -> None:
+def train(data: Path, folder: Path, minutes: float, seed: int = 0) -> None:
     deadline = time.monotonic() + 60 * minutes
     import segmentation_models_pytorch as smp
     import torch
@@ -41,7 +43,7 @@ def train(data: Path, folder: Path, minutes: float) -> None:
         def forward(self, photos: torch.Tensor) -> torch.Tensor:
             return super().forward((photos.permute(0, 3, 1, 2).float() - 114.5) / 57.6)
 
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     source = VocFolder(data)
     pairs = zip(*map_in_threads(read, source.samples("train")), strict=True)
     photos, masks = (torch.from_numpy(np.stack(arrays)) for arrays in pairs)
@@ -59,7 +61,7 @@ def train(data: Path, folder: Path, minutes: float) -> None:
         optimizer.zero_grad()
         (torch.nn.functional.cross_entropy(logits, true) + dice(logits, true)).backward()
         optimizer.step()
-    convert_graph(network.eval(), SIZE, folder)
+    convert_graph(network.eval(), (photos.shape[2], photos.shape[1]), folder)
 
 
 def run(folder: Path, photos: Path, out: Path) -> None:
@@ -76,6 +78,6 @@ def run(folder: Path, photos: Path, out: Path) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1] == "train":
-        train(Path(sys.argv[2]), Path(sys.argv[3]), float(sys.argv[4]))
+        train(Path(sys.argv[2]), Path(sys.argv[3]), float(sys.argv[4]), *map(int, sys.argv[5:]))
     else:
         run(*map(Path, sys.argv[2:]))
