@@ -67,4 +67,4 @@ def command(
     for warning in fitted.warnings:
         print(f"Warning: {warning}")
     use = f"Use it with `leafseg predict PHOTOS --model {out} --out RESULTS`."
-    print(f"Wrote {out}. {use if fitted.recommended else 'It is not fit for use; see above.'}")
+    print(f"Wrote {out}. {use if fitted.recommended else 'It is not recommended; see above.'}")

@@ -12,7 +12,7 @@ __all__ = ["Fault", "against_the_starter", "of_classes", "of_detector", "of_loss
 
 _AS_GOOD_AS_NEVER = 0.01  # of a class's pixels
 _FEW_FOUND = 90
-_CLEARLY_WORSE, _FAR_WORSE = 1, 10  # points of IoU
+_CLEARLY_WORSE, _FAR_WORSE = 1, 8  # points of IoU
 _STILL_FALLING = 0.8
 _FEWEST_STEPS = 40
 _NAMES_SHOWN = 8
@@ -68,7 +68,10 @@ def of_losses(losses: Sequence[float]) -> list[Fault]:
 
 
 def against_the_starter(model: Judged, starter: Judged) -> list[Fault]:
-    """The starter knows no classes, so both are judged on leaf against background."""
+    """The starter knows no classes, so both are judged on leaf against background.
+
+    A model that tells classes apart is still of use with outlines that are a little worse.
+    """
     if not (names := [name for name in starter if name in model]):
         return []
     both = [leaf_against_background([one[name] for name in names]) for one in (model, starter)]
@@ -80,10 +83,11 @@ def against_the_starter(model: Judged, starter: Judged) -> list[Fault]:
         return []
     text = (
         f"The starter outlines these leaves better: its IoU is {theirs:.1f} and this model's "
-        f"{ours:.1f}, on the same {len(names)} photos. Use `leafseg predict` without --model, or "
-        "give `fit` more photos or --minutes."
+        f"{ours:.1f}, on the same {len(names)} photos. Give `fit` more photos or --minutes, or "
+        "use `leafseg predict` without --model where only the outlines matter."
     )
-    return [Fault(text, grave=True)]
+    has_classes = len(model[names[0]].confusion) > 2
+    return [Fault(text, grave=not has_classes or theirs - ours >= _FAR_WORSE)]
 
 
 def _listed(classes: list[str], chosen: Iterable[bool]) -> str:

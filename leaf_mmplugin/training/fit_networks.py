@@ -13,6 +13,7 @@ from leaf_mmplugin.core.shipped import STARTER, model_path
 from leaf_mmplugin.deploy.loading import load_pipeline
 from leaf_mmplugin.engine.config.facts import classes_of, dataset_of
 from leaf_mmplugin.engine.hooks.model_folder import best_scores, write_scores
+from leaf_mmplugin.engine.loops.threads import ThreadChooser
 from leaf_mmplugin.formats.model_folder import Role, read_model, write_model
 from leaf_mmplugin.formats.voc.folder import Sample, VocFolder
 from leaf_mmplugin.models.class_count import set_class_count
@@ -113,7 +114,10 @@ class Networks:
             device=self.device,
             runtime="pytorch",
         )
-        return judge(pipeline, self.scored if samples is None else samples, len(self.data.classes))
+        with ThreadChooser():
+            return judge(
+                pipeline, self.scored if samples is None else samples, len(self.data.classes)
+            )
 
     def _cross_validate(self, untrained: Config, deadline: float) -> Judged:
         judged: Judged = {}
@@ -150,7 +154,7 @@ def _keep_the_starters_if_better(cfg: Config, work_dir: Path) -> None:
     _start_from(STARTER, {"detector": cfg})
     set_input_size(cfg, starter.size)
     cfg.work_dir = (work_dir / "starter").as_posix()
-    with open_runner(cfg, trains=False) as runner:
+    with ThreadChooser(), open_runner(cfg, trains=False) as runner:
         scores = runner.val()
     if _f1(scores) > _f1(best_scores(work_dir)) + _CLEARLY_BETTER:
         say("The starter's detector finds these leaves better, so the model keeps that one.")

@@ -1,6 +1,7 @@
 """What `fit` chooses for a data set, which photos its score is from, and what it warns of."""
 
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -74,26 +75,30 @@ def test_folds_share_out_each_class(drawn_data):
         assert all(any(class_id in read_mask(one.mask) for one in fold) for fold in folds)
 
 
-def judged(lost_columns, named=1):
+def judged(lost_columns, named=1, classes=3):
     """Photos of one square leaf, of which a model has lost some columns."""
     true = np.pad(np.ones((100, 100), np.uint8), 10)
     found = [true * named * (np.arange(120) >= 10 + lost) for lost in lost_columns]
-    return {str(place): compare(one.astype(np.uint8), true, 3) for place, one in enumerate(found)}
+    return {
+        str(place): compare(one.astype(np.uint8), true, classes) for place, one in enumerate(found)
+    }
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs", "worse"),
+    ("ours", "theirs", "classes", "grave"),
     [
-        ([5] * 8, [2] * 8, True),
-        ([2] * 8, [5] * 8, False),
-        ([2] * 7 + [3], [2] * 8, False),
-        ([1] * 7 + [30], [3] * 8, False),  # one bad photo may be chance
+        ([5] * 8, [2] * 8, 2, [True]),
+        ([5] * 8, [2] * 8, 3, [False]),
+        ([15] * 8, [2] * 8, 3, [True]),
+        ([2] * 8, [5] * 8, 3, []),
+        ([2] * 7 + [3], [2] * 8, 2, []),
+        ([1] * 7 + [30], [3] * 8, 2, []),  # one bad photo may be chance
     ],
 )
-def test_a_model_is_set_against_the_starter_on_outlines_alone(ours, theirs, worse):
-    faults = fit_faults.against_the_starter(judged(ours, named=2), judged(theirs))
-    assert [fault.grave for fault in faults] == [True] * worse
-    assert not worse or "98.0 and this model's 95.0, on the same 8 photos" in faults[0].text
+def test_a_model_is_set_against_the_starter_on_outlines_alone(ours, theirs, classes, grave):
+    faults = fit_faults.against_the_starter(judged(ours, classes - 1, classes), judged(theirs))
+    assert [fault.grave for fault in faults] == grave
+    assert all(f"98.0 and this model's {100 - ours[0]}.0, on the same 8" in f.text for f in faults)
 
 
 def test_each_fault_is_named_only_where_it_holds():
@@ -145,30 +150,29 @@ def test_cover_has_no_species_to_learn(drawn_cover, tmp_path):
     assert not (tmp_path / "m").exists()
 
 
-def test_a_thread_is_given_up_while_its_core_is_taken(monkeypatch):
-    class Computer:
-        now = cpu = 0.0
-        count = 2
+@pytest.mark.parametrize(("cores", "taken", "used"), [(2, 1, 1), (16, 1, 15), (16, 7, 8)])
+def test_threads_are_given_up_while_their_cores_are_taken(cores, taken, used, monkeypatch):
+    computer = SimpleNamespace(now=0.0, threads=cores, free=cores, monotonic=lambda: computer.now)
 
-        def monotonic(self):
-            return self.now
+    def speed(count, _=None):
+        return count if count <= computer.free else 0.1
 
-        def process_time(self):
-            return self.cpu
+    def steps(count):
+        for _ in range(count):
+            computer.now += 1 / speed(computer.threads)
+            chooser.after_step(1 / speed(computer.threads))
+        return computer.threads
 
-    def steps(seconds, crowded):
-        used, end = [], computer.now + seconds
-        while computer.now < end:
-            step, cores = (0.2, 1) if computer.count == 1 else (0.6, 1.3) if crowded else (0.1, 2)
-            computer.now, computer.cpu = computer.now + step, computer.cpu + step * cores
-            used.append(computer.count)
-            chooser.after_step(step)
-        return used
-
-    monkeypatch.setattr(threads, "time", computer := Computer())
-    monkeypatch.setattr(torch, "get_num_threads", lambda: computer.count)
-    monkeypatch.setattr(torch, "set_num_threads", lambda count: setattr(computer, "count", count))
-    chooser = threads.ThreadChooser()
-    assert set(steps(60, crowded=False)) == {2}
-    assert np.mean(np.equal(steps(60, crowded=True), 1)) > 0.9
-    assert set(steps(60, crowded=False)[-300:]) == {2}
+    monkeypatch.setattr(threads, "time", computer)
+    monkeypatch.setattr(threads, "_products_a_second", speed)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: computer.threads)
+    monkeypatch.setattr(torch, "set_num_threads", lambda count: setattr(computer, "threads", count))
+    with threads.ThreadChooser() as chooser:
+        assert steps(10) == cores
+        computer.free -= taken
+        assert steps(1) == used
+        computer.free = cores
+        assert steps(300) == cores
+        computer.free -= taken
+        assert steps(1) == used
+    assert computer.threads == cores

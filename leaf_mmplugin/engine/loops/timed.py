@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from mmengine.registry import LOOPS
@@ -51,26 +52,25 @@ class TimedTrainLoop(IterBasedTrainLoop):
     def run(self) -> nn.Module:
         self.runner.call_hook("before_train")
         self.runner.call_hook("before_train_epoch")
-        threads = ThreadChooser()
+        on_cpu = next(self.runner.model.parameters()).is_cpu
         try:
-            self._train(threads)
+            with ThreadChooser() if on_cpu else nullcontext() as threads:
+                self._train(threads)
         except KeyboardInterrupt:
             say("Stopping early, to keep what has been learnt. Ctrl-C again discards it.")
             self.interrupted = True
             self._timed_validation()
-        finally:
-            threads.restore()
         self.runner.call_hook("after_train_epoch")
         self.runner.call_hook("after_train")
         return self.runner.model
 
-    def _train(self, threads: ThreadChooser) -> None:
+    def _train(self, threads: ThreadChooser | None) -> None:
         trained = validation = 0.0  # seconds: of all steps so far, and of one validation
-        ticks, on_cpu = 0, next(self.runner.model.parameters()).is_cpu
+        ticks = 0
         with progress_bar(self.title) as update:
             while self.validate_at:
                 trained += (step := self._timed_step())
-                if on_cpu:
+                if threads:
                     threads.after_step(step)
                 left = self.deadline - time.monotonic() - validation * len(self.validate_at)
                 done = trained / (trained + max(left, 0))
