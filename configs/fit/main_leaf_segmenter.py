@@ -9,6 +9,8 @@ model = dict(
         widths=(16, 32, 48, 96, 96),
         sampler=dict(type="EdgePixelSampler"),
     ),
+    # Prediction averages each photo with its mirror image, and keeps the one main region.
+    test_cfg=dict(mirror=True, main_leaf=True),
 )
 train_pipeline = [
     dict(type="RandomView", reflect=True, label_stride=2),

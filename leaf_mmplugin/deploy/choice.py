@@ -89,7 +89,7 @@ def _given_model(
     stored = assemble_model(folder, detector)
     if (second := stored.stages["segmenter"]).is_species_only:
         starter = _starter(
-            background, "main-leaf" if second.config.get("main_leaf") else "leaves", **placing
+            background, "main-leaf" if second.finds_main_leaf else "leaves", **placing
         )
         return species_pipeline(
             stored.classes, read_table(stored), starter, load_summariser(**placing)

@@ -24,6 +24,7 @@ from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.inference.resizing import view_of_stage
 from leaf_mmplugin.inference.runtimes import Network, openvino
 from leaf_mmplugin.inference.segmenter import Segmenter
+from leaf_mmplugin.inference.selection import main_leaf_of
 from leaf_mmplugin.sample.scenes import draw_scene
 from leaf_mmplugin.storage.cache import cache_path, cached_folder
 
@@ -71,6 +72,7 @@ def load_pipeline(
         load_detector(first, placement, view) if first else None,
         batch_size=batch_size,
         workers=placement.workers,
+        finish=main_leaf_of if second.finds_main_leaf else None,
     )
 
 

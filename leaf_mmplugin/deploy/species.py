@@ -32,7 +32,9 @@ def species_pipeline(
 def store_table(table: SpeciesTable, classes: list[str], main_leaf: bool, weights: Path) -> Model:
     with atomic_file(weights) as draft:
         draft.write_bytes(save(vars(table)))
-    stage = Stage(dict(type=SPECIES_ONLY, main_leaf=main_leaf), weights, (SIDE, SIDE))
+    stage = Stage(
+        dict(type=SPECIES_ONLY, test_cfg=dict(main_leaf=main_leaf)), weights, (SIDE, SIDE)
+    )
     return Model(classes, "species", {"segmenter": stage})
 
 

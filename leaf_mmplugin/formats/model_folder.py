@@ -69,6 +69,10 @@ class Stage:
     def is_species_only(self) -> bool:
         return self.config.get("type") == SPECIES_ONLY
 
+    @property
+    def finds_main_leaf(self) -> bool:
+        return bool((self.config.get("test_cfg") or {}).get("main_leaf"))
+
     @cached_property
     def digest(self) -> str:
         """Changes with anything that a converted copy is made from."""

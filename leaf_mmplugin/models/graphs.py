@@ -60,7 +60,7 @@ class SegmenterGraph(nn.Module):
 
     def __init__(self, model: Any, mirror: bool = False, pads: bool = False) -> None:
         super().__init__()
-        self.model, self.mirror = model, mirror
+        self.model, self.mirror = model, mirror or (model.test_cfg or {}).get("mirror", False)
         self.pads = pads and bool(getattr(model.data_preprocessor, "test_cfg", None))
         self.channels_last = takes_channels_last(model)
         self.slides = (model.test_cfg or {}).get("mode") == "slide"

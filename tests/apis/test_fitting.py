@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
@@ -17,11 +18,13 @@ from PIL import Image
 
 from leaf_mmplugin import apis
 from leaf_mmplugin.core.errors import InputError, UsageError
+from leaf_mmplugin.deploy.loading import sample_inputs
 from leaf_mmplugin.engine.loops import timed as timed_loop
-from leaf_mmplugin.formats.model_folder import read_model
+from leaf_mmplugin.formats.model_folder import read_model, write_model
 from leaf_mmplugin.formats.voc.folder import VocFolder
+from leaf_mmplugin.inference.runtimes.pytorch import TorchNetwork
 from leaf_mmplugin.models import TwoStageSegmentor
-from leaf_mmplugin.models.stored import build_network, load_network
+from leaf_mmplugin.models.stored import build_network, load_graph, load_network
 from leaf_mmplugin.sample.scenes import draw_scene
 
 CONFIG = "leaf/deeplabv3plus_dense_sp.py"
@@ -189,6 +192,29 @@ def test_cover_data_gets_one_stage_and_may_start_from_a_leaf_model(
     assert fitted.scores["segmenter"]["mIoU"] > 80
     leaves = apis.LeafInferencer(fitted.model, runtime="pytorch")(photos[0]).leaves
     assert [row["class"] for row in leaves] == ["plant"]
+
+
+def test_the_main_leaf_recipe_gives_one_leaf_whichever_way_round(
+    model, drawn_data, photos, tmp_path
+):
+    cfg = apis.load_config("fit/main_leaf_segmenter.py", drawn_data)
+    stored = read_model(model)
+    stage = stored.stages["segmenter"]
+    stage = replace(stage, config=stage.config | dict(test_cfg=cfg.model.test_cfg), margin=None)
+    write_model(tmp_path / "one", replace(stored, stages={"segmenter": stage}))
+    several = apis.LeafInferencer(model, detector="none", runtime="pytorch")
+    one = apis.LeafInferencer(tmp_path / "one", runtime="pytorch")
+    assert max(len(found.leaves) for found in several(photos)) > 1
+    assert max(len(found.leaves) for found in one(photos)) == 1
+    network = TorchNetwork(load_graph(stage, "segmenter"))
+    batch = sample_inputs(stage.size)
+    mirrored = network(batch[:, :, ::-1].copy())
+    np.testing.assert_allclose(mirrored[..., ::-1], network(batch), atol=1e-3)
+
+    apis.predict(photos, model=tmp_path / "one", out=tmp_path / "out", runtime="pytorch")
+    predicted = apis.score(tmp_path / "out", drawn_data, split="test").summary()
+    tested = apis.test(None, tmp_path / "one", drawn_data, work_dir=tmp_path / "work")
+    assert tested["mIoU"] == pytest.approx(predicted["mIoU"], abs=0.01)
 
 
 def test_explain_draws_the_crop_of_a_leaf(leafseg, model, photos, tmp_path):

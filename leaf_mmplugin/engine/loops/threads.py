@@ -9,7 +9,7 @@ import torch
 
 __all__ = ["ThreadChooser"]
 
-_SECONDS_A_TRIAL, _SECONDS_BETWEEN_TRIALS = 0.1, 15
+_SECONDS_A_TRIAL, _SECONDS_BETWEEN_TRIALS = 0.1, 8
 _SUDDENLY_SLOW = 2.5  # times the usual step
 
 
@@ -32,7 +32,7 @@ class ThreadChooser:
         is_slow = bool(self._steps) and seconds > _SUDDENLY_SLOW * median(self._steps)
         self._steps.append(seconds)
         is_reduced = torch.get_num_threads() < self._most
-        wait = _SECONDS_BETWEEN_TRIALS * (1 if is_reduced else 4)
+        wait = _SECONDS_BETWEEN_TRIALS * (1 if is_reduced else 8)
         if (is_slow and not is_reduced) or time.monotonic() - self._chosen_at > wait:
             self._choose()
 

@@ -22,6 +22,7 @@ from leaf_mmplugin.inference.pipeline import Candidate, Outliner, Pipeline
 from leaf_mmplugin.inference.resizing import ResizedView
 from leaf_mmplugin.inference.runtimes.pytorch import TorchNetwork
 from leaf_mmplugin.inference.segmenter import Segmenter
+from leaf_mmplugin.inference.selection import main_leaf_of
 from leaf_mmplugin.models.graphs import DetectorGraph, SegmenterGraph
 from leaf_mmplugin.models.sam2 import SAM2
 from leaf_mmplugin.models.stored import build_network
@@ -85,7 +86,11 @@ class TwoStageSegmentor(BaseModel):
             graph = SegmenterGraph(self.segmenter, mirror, isinstance(view, ResizedView))
             steps = Postprocess(**postprocess or {})
             second = Segmenter(TorchNetwork(graph), view, kind, batch_size, steps)
-        self.pipeline = Pipeline(class_ids, kind, second, first or None, batch_size=batch_size)
+        only_one = (getattr(self.segmenter, "test_cfg", None) or {}).get("main_leaf")
+        finish = main_leaf_of if only_one else None
+        self.pipeline = Pipeline(
+            class_ids, kind, second, first or None, batch_size=batch_size, finish=finish
+        )
 
     def forward(
         self,
