@@ -2,8 +2,8 @@
 
     python benchmarks/fit.py SETS WORK [--rows ROW ...] [--seeds 3]
 
-SETS holds medplant and bracol as published. Their val photos are scored, and `fit` never sees them:
-it gets a twentieth of the training photos to validate on. Finished runs in WORK are kept.
+SETS holds medplant and bracol as published. Their val photos are scored, and `fit` sees neither
+them nor their copies. It validates on a twentieth of the others. Finished runs in WORK are kept.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from timing import LEAFSEG, time_command
 from workbench import Workbench, script
 
 from leaf_mmplugin.core.sampling import spread
+from leaf_mmplugin.formats.images.copies import copies_among
 from leaf_mmplugin.formats.masks.png import read_mask
 from leaf_mmplugin.formats.voc.folder import MASKS, OBJECTS, PHOTOS, Sample, VocFolder
 from leaf_mmplugin.formats.voc.origins import ORIGINS_FILE
@@ -63,10 +64,12 @@ def converted(sets: Path, bench: Workbench, name: str, labelled: bool = True) ->
     return VocFolder(bench.made(f"{name}_{labelled}", lambda out: time_command(*call, out)))
 
 
-def given_to_fit(row: Row, whole: VocFolder, seed: int, out: Path) -> None:
-    """A data set without the val photos. A seed also chooses the few photos."""
+def given_to_fit(row: Row, whole: VocFolder, scored: list[Sample], seed: int, out: Path) -> None:
+    """Without the scored photos or copies of them. The seed also chooses the few photos."""
     splits = ["train"] if row.labelled else ["train", "val", "test"]
     samples = [one for split in splits for one in whole.samples(split)]
+    copies = copies_among(*([one.photo for one in some] for some in (samples, scored)))
+    samples = [one for one, its in zip(samples, copies, strict=True) if not its]
     samples = [samples[place] for place in np.random.default_rng(seed).permutation(len(samples))]
     if row.few and whole.kind == "species":
         by_species: dict[int, list[Sample]] = {}
@@ -148,9 +151,10 @@ def run(sets: Path, bench: Workbench, name: str, seed: int) -> dict[str, Any]:
     row = ROWS[name]
 
     def make(folder: Path) -> None:
-        given_to_fit(row, converted(sets, bench, row.data, row.labelled), seed, folder / "data")
+        truth, whole = (converted(sets, bench, row.data, one) for one in (True, row.labelled))
+        given_to_fit(row, whole, truth.samples("val"), seed, folder / "data")
         figures = train(row, folder / "data", seed, folder / "model")
-        figures |= measure(row, folder / "model", converted(sets, bench, row.data), bench)
+        figures |= measure(row, folder / "model", truth, bench)
         (folder / "figures.json").write_text(json.dumps(figures, indent=2))
 
     return json.loads((bench.made(f"fit_{name}_{seed}", make) / "figures.json").read_text())

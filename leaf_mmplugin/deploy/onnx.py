@@ -124,6 +124,8 @@ def describe_export(model: Model) -> dict[str, Any]:
                 fitting["test_pipeline"] = stage.test_pipeline
             if kind != "cover":
                 output["leaf_rule"] = "the softmax of class 0 is below 0.5"
+            if stage.finds_main_leaf:
+                output["leaf_rule"] += ", in the connected region that fills most of the middle"
         stored[role] = dict(
             file=FILES[role],
             input=tensor | fitting,

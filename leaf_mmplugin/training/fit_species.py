@@ -43,7 +43,7 @@ def train_species(
 ) -> tuple[SpeciesTable, Judged]:
     """With little time it takes fewer views of each leaf, and scores fewer photos."""
     seconds = _SHARE_FOR_LEARNING * (deadline - time.monotonic())
-    examples = _examples(data, division.train, summariser, seconds)
+    examples = _examples(data, division.train + division.copies, summariser, seconds)
     species = len(data.classes) - 1
     judged: Judged = {}
     order = np.random.default_rng(0).permutation(len(division.val))
@@ -51,7 +51,7 @@ def train_species(
     for fold in folds if division.val else folds_of(division.train, _FOLDS):
         if len(judged) >= _FEWEST_TO_SCORE and time.monotonic() > deadline:
             break
-        left_out = {sample.name for sample in fold}
+        left_out = {sample.name for sample in (*fold, *division.copies)}
         if others := [one for one in examples if one.photo not in left_out]:
             table = learn_species(others, species)
             pipeline = species_pipeline(data.classes, table, starter, summariser)

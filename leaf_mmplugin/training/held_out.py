@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from leaf_mmplugin.core.labels import count_classes
 from leaf_mmplugin.core.parallel import map_in_threads
+from leaf_mmplugin.core.progress import say
+from leaf_mmplugin.core.sampling import spread
 from leaf_mmplugin.core.segmentation import IGNORE
+from leaf_mmplugin.formats.images.copies import copies_among
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.masks.png import read_mask
 from leaf_mmplugin.formats.voc.folder import Sample, VocFolder
@@ -38,14 +41,32 @@ class Division:
 
     train: list[Sample]
     val: list[Sample]
+    copies: list[Sample] = field(default_factory=list)
+    """Of photos in `train`. The model trains on them too, but no fold does."""
 
 
 def divide(data: VocFolder) -> Division:
-    """A few photos are too few both to spare some and to trust a score on those."""
-    train, val = data.samples("train"), data.samples("val")
-    if len(val) < _FEWEST_TO_VALIDATE_ON and len(train) + len(val) <= _MOST_TO_CROSS_VALIDATE:
-        return Division(list(dict.fromkeys(train + val)), [])
+    """A few photos are too few both to spare some and to trust a score on those.
+
+    A copy of a training photo is never scored.
+    """
+    train, listed = data.samples("train"), data.samples("val")
+    val = [one for one, copies in zip(listed, _copies(listed, train), strict=True) if not copies]
+    if copied := len(listed) - len(val):
+        say(f"Not scored, as they are copies of training photos: {copied} validation photos.")
+    if len(val) < _FEWEST_TO_VALIDATE_ON and len(both := train + val) <= _MOST_TO_CROSS_VALIDATE:
+        firsts = [min(copies, default=place) for place, copies in enumerate(_copies(both, both))]
+        distinct = list(dict.fromkeys(both[first] for first in firsts))
+        return Division(distinct, [], [one for one in both if one not in distinct])
+    if not val:
+        val = spread(train, max(_FEWEST_TO_VALIDATE_ON, len(train) // 10))
+        taken = {train[place] for copies in _copies(val, train) for place in copies} | set(val)
+        train = [one for one in train if one not in taken]
     return Division(train, val)
+
+
+def _copies(samples: list[Sample], others: list[Sample]) -> list[list[int]]:
+    return copies_among([one.photo for one in samples], [one.photo for one in others])
 
 
 def folds_of(samples: Sequence[Sample], count: int) -> list[list[Sample]]:

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 from leaf_mmplugin import apis
 from leaf_mmplugin.core.errors import UsageError
@@ -18,7 +19,7 @@ from leaf_mmplugin.formats.voc.folder import VocFolder
 from leaf_mmplugin.formats.voc.origins import ORIGINS_FILE
 from leaf_mmplugin.formats.voc.writer import write_index
 from leaf_mmplugin.measure.scores import compare
-from leaf_mmplugin.training import fit_faults, fit_networks, fit_recipe
+from leaf_mmplugin.training import fit_faults, fit_networks, fit_recipe, held_out
 from leaf_mmplugin.training.fit_recipe import StarterTrial, choose_recipe
 from leaf_mmplugin.training.held_out import divide, folds_of
 
@@ -65,6 +66,27 @@ def test_few_photos_are_cross_validated_and_a_broken_model_is_not_recommended(
     assert len(trained["detector"]) == 2
     kept, starters = (read_model(one).stages["detector"] for one in (out, STARTER))
     assert (kept.size, kept.weights.read_bytes()) == (starters.size, starters.weights.read_bytes())
+
+
+@pytest.mark.parametrize("most_to_cross_validate", [0, 100])
+def test_a_rotated_or_mirrored_copy_of_a_training_photo_is_not_scored(
+    most_to_cross_validate, drawn_data, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(held_out, "_MOST_TO_CROSS_VALIDATE", most_to_cross_validate)
+    data = VocFolder(shutil.copytree(drawn_data, tmp_path / "data"))
+    train, val = data.samples("train"), data.samples("val")
+    for how, original, copy in zip(Image.Transpose, train, val[1:], strict=False):
+        Image.open(original.photo).transpose(how).save(copy.photo, quality=70)
+    division = divide(data)
+    assert division.train + division.val == [*train, val[0]]
+    assert len(division.val) == (not most_to_cross_validate)
+
+    shutil.copy(train[0].photo, val[0].photo)
+    shutil.copy(train[0].photo, train[-1].photo)
+    division = divide(data)
+    assert not {*division.train} & {train[-1], *division.val}
+    assert division.copies == [train[-1]] * bool(most_to_cross_validate)
+    assert len(division.val) == 20 * (not most_to_cross_validate)
 
 
 def test_folds_share_out_each_class(drawn_data):
