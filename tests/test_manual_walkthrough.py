@@ -28,7 +28,8 @@ def delete_the_bark():
 def apart_from_training(output):
     """A model that has trained for a second has other scores, leaves and notes."""
     lines = re.sub(rf"(?<= ){NUMBER}\b", "N", output).splitlines()
-    return [line for line in lines if line != "..." and not line.startswith("Photos to look at")]
+    left_out = ("...", "Photos to look at", "Warning")
+    return [line.split(". ")[0].split() for line in lines if not line.startswith(left_out)]
 
 
 def as_shown(cell):

@@ -102,8 +102,6 @@ def fit(
         folder = data_set or _reviewed_photos(data, output.unfinished / "data")
         quick_check(folder)
         job, division = FitJob(output), divide(folder)
-        if len(division.train) + len(division.val) < 2 or not division.train:
-            raise UsageError(f"{data}: all its photos are copies of one. Add other photos.")
         held_out = division.val or division.train
         starter = StarterTrial(folder, division, minutes, pretrained, device)
         rival = starter.judged(held_out)

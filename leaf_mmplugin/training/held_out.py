@@ -57,11 +57,15 @@ def divide(data: VocFolder) -> Division:
     if len(val) < _FEWEST_TO_VALIDATE_ON and len(both := train + val) <= _MOST_TO_CROSS_VALIDATE:
         firsts = [min(copies, default=place) for place, copies in enumerate(_copies(both, both))]
         distinct = list(dict.fromkeys(both[first] for first in firsts))
-        return Division(distinct, [], [one for one in both if one not in distinct])
+        if len(distinct) > 1:
+            return Division(distinct, [], [one for one in both if one not in distinct])
     if not val:
         val = spread(train, max(_FEWEST_TO_VALIDATE_ON, len(train) // 10))
         taken = {train[place] for copies in _copies(val, train) for place in copies} | set(val)
         train = [one for one in train if one not in taken]
+    if not train:
+        say("All the photos are copies of one, so the score says nothing about others.")
+        return Division(data.samples("train"), listed)
     return Division(train, val)
 
 

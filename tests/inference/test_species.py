@@ -73,11 +73,11 @@ def test_a_portrait_greys_out_the_other_leaves():
     assert picture[112, [10, 112, 210]].tolist() == [[250] * 3, [0, 200, 0], [PADDING] * 3]
 
 
-def scan(path, colours):
+def scan(path, colours, length=90):
     rgb, mask = np.full((300, 400, 3), 245, np.uint8), np.zeros((300, 400), np.uint8)
     for place, colour in enumerate(colours):
         for canvas, value in ((rgb, np.array(colour).tolist()), (mask, 255)):
-            cv2.ellipse(canvas, (80 + 120 * place, 150), (40, 90), 0, 0, 360, value, -1)
+            cv2.ellipse(canvas, (80 + 120 * place, 150), (40, length), 0, 0, 360, value, -1)
     path.parent.mkdir(parents=True, exist_ok=True)
     cv2.imwrite(str(path), rgb[..., ::-1])
     return mask
@@ -93,10 +93,11 @@ def test_a_few_scans_teach_species_and_the_starter_outlines(tmp_path, monkeypatc
         monkeypatch.setattr(where, "load_summariser", lambda **_: leaf_colour)
     monkeypatch.setattr("leaf_mmplugin.training.fit_recipe.require", lambda _: None)
     random = np.random.default_rng(0)
+    lengths = iter(range(60, 132, 6))
     for name, colour in COLOURS.items():
         for number in range(4):
             path = f"{name}/{name}{number}.png"
-            mask = scan(tmp_path / "photos" / path, [colour + random.integers(-6, 7, 3)] * 2)
+            mask = scan(tmp_path / "photos" / path, [colour + random.integers(-6, 7, 3)] * 2, next(lengths))
             write_mask(tmp_path / "masks" / path, mask // 255)
     data, model = tmp_path / "data", tmp_path / "model"
     apis.convert(tmp_path / "photos", tmp_path / "masks", out=data, classes_from_folders=True)
