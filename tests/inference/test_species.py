@@ -85,7 +85,7 @@ def scan(path, colours, length=90):
 
 def test_a_few_scans_teach_species_and_the_starter_outlines(tmp_path, monkeypatch):
     def leaf_colour(batch):
-        colours = batch[:, 100:124, 100:124].mean(axis=(1, 2), dtype=np.float32)
+        colours = np.array([np.median(one[one[..., 2] < 60], axis=0) for one in batch])
         return np.cos(colours @ np.random.default_rng(1).normal(0, 0.02, (3, 64)))
 
     for module in ("apis.fit", "deploy.choice"):
