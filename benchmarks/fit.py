@@ -15,7 +15,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -126,7 +126,7 @@ def measure(row: Row, model: Path, truth: VocFolder, bench: Workbench) -> dict[s
         for one in samples:
             shutil.copy(one.photo, out)
 
-    val, out = truth.samples("val"), bench.scratch / "result"
+    val, out = truth.samples("val"), model.with_name("result")
     first = bench.made(f"{row.data}_first", lambda folder: copied(val[:1], folder))
     photos = bench.made(f"{row.data}_val", lambda folder: copied(val, folder))
     predict(row, model, first, out)  # converts the networks
@@ -147,8 +147,8 @@ def measure(row: Row, model: Path, truth: VocFolder, bench: Workbench) -> dict[s
     return figures
 
 
-def run(sets: Path, bench: Workbench, name: str, seed: int) -> dict[str, Any]:
-    row = ROWS[name]
+def run(sets: Path, bench: Workbench, name: str, seed: int, spin: bool) -> dict[str, Any]:
+    row = ROWS[name] if spin else replace(ROWS[name], busy=False)
 
     def make(folder: Path) -> None:
         truth, whole = (converted(sets, bench, row.data, one) for one in (True, row.labelled))
@@ -166,12 +166,15 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument(
+        "--no-spinning", action="store_true", help="for the busy row, if a core has work already"
+    )
     given = parser.parse_args()
     bench = Workbench(given.sets / "bracol", given.work, 0, 0)
     bench.scratch.mkdir(parents=True, exist_ok=True)
     for name in given.rows:
         for seed in range(given.seeds):
-            figures = run(given.sets, bench, name, seed).items()
+            figures = run(given.sets, bench, name, seed, not given.no_spinning).items()
             shown = (f"{key} {np.round(one, 3)}" for key, one in figures if one and key != "said")
             print(f"{name}, seed {seed}: {', '.join(shown)}", flush=True)
 

@@ -97,7 +97,9 @@ def test_a_few_scans_teach_species_and_the_starter_outlines(tmp_path, monkeypatc
     for name, colour in COLOURS.items():
         for number in range(4):
             path = f"{name}/{name}{number}.png"
-            mask = scan(tmp_path / "photos" / path, [colour + random.integers(-6, 7, 3)] * 2, next(lengths))
+            mask = scan(
+                tmp_path / "photos" / path, [colour + random.integers(-6, 7, 3)] * 2, next(lengths)
+            )
             write_mask(tmp_path / "masks" / path, mask // 255)
     data, model = tmp_path / "data", tmp_path / "model"
     apis.convert(tmp_path / "photos", tmp_path / "masks", out=data, classes_from_folders=True)
