@@ -15,7 +15,7 @@ from mmengine.dist import master_only
 from mmengine.fileio import join_path
 from mmengine.logging import MMLogger
 from mmengine.registry import RUNNERS
-from mmengine.runner import Runner
+from mmengine.runner import BaseLoop, Runner
 
 from leaf_mmplugin.compat import safe_checkpoints
 from leaf_mmplugin.core.devices import fault_of
@@ -75,9 +75,18 @@ def open_runner(cfg: Config, trains: bool = True) -> Iterator[Runner]:
         with safe_checkpoints(), without_idle_warnings():
             yield runner
     finally:
+        _stop_loaders(runner)
         for handler in list(runner.logger.handlers):
             runner.logger.removeHandler(handler)
             handler.close()
+
+
+def _stop_loaders(runner: Runner) -> None:
+    """The garbage collector would close their queues first, and then wait 5 s for each worker."""
+    for loop in (runner._train_loop, runner._val_loop, runner._test_loop):
+        if isinstance(loop, BaseLoop):
+            vars(loop).pop("dataloader_iterator", None)
+            vars(loop.dataloader).update(_iterator=None)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Kills, Ctrl-C, a full disk and NaN lose nothing that was finished."""
 
 import errno
+import multiprocessing
 import signal
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from leaf_mmplugin.engine.loops.resuming import checkpoints_in
 from leaf_mmplugin.engine.loops.timed import TimedTrainLoop
 from leaf_mmplugin.formats.voc.folder import VocFolder
 from leaf_mmplugin.results.recording import Recorder
+from leaf_mmplugin.training.runner import open_runner
 
 CONFIG = "canopy/deeplabv3plus_mobilenetv2_1k.py"
 OPTIONS = {"model.backbone.pretrained": False, "default_hooks.checkpoint.interval": 2}
@@ -76,6 +78,18 @@ def test_training_killed_in_a_checkpoints_write_resumes_without_replay(
     assert leafseg(*train_call(drawn_cover, tmp_path / "whole", 8))[0] == 0
     assert resumed == loaded[8:] and len(resumed) == 8
     assert checkpoints_in(tmp_path)[-1].name == "iter_8.pth"
+
+
+@pytest.mark.parametrize("persistent", [False, True])
+def test_loader_processes_end_with_their_run(persistent, drawn_cover, tmp_path):
+    cfg = apis.load_config(CONFIG, drawn_cover, OPTIONS | {"train_cfg.max_iters": 2})
+    cfg.work_dir, cfg.val_cfg, cfg.val_dataloader, cfg.val_evaluator = str(tmp_path), *[None] * 3
+    cfg.train_dataloader.update(num_workers=1, persistent_workers=persistent)
+    before = set(multiprocessing.active_children())
+    with open_runner(cfg) as runner:
+        runner.train()
+        assert set(multiprocessing.active_children()) - before
+    assert not set(multiprocessing.active_children()) - before
 
 
 def test_a_full_disk_and_nan_stop_clearly_and_spoil_nothing(
