@@ -12,7 +12,7 @@ import pstats
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -174,24 +174,31 @@ def frame(model: Path) -> Row:
     return Row(title, "PyTorch eager", "ms a frame", times["ours"], eager, 4, note=note)
 
 
+def measure(work: Path, profile: bool) -> Iterator[Row]:
+    data, seeds = work / "data", range(TRAIN_PHOTOS + VAL_PHOTOS)
+    write_data(data, TWELVE_MP, dict(train=seeds[:TRAIN_PHOTOS], val=seeds[TRAIN_PHOTOS:]))
+    yield training(data, work, profile)
+    detector, canopy = train_detector(data, work), train_canopy_network(data, work)
+    # MMEngine has changed both of these, and prediction is to run as in a new process.
+    cv2.setNumThreads(-1)
+    torch.backends.cudnn.benchmark = False
+    yield frame(canopy)
+    model = apis.pack(work / "segmenter", detector=detector, out=work / "model")
+    yield prediction(data, work, model, profile)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--profile", action="store_true", help="also say where our time goes")
     flags = parser.parse_args()
     if not torch.cuda.is_available():
         parser.error("PyTorch finds no CUDA GPU.")
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
-        work, data = Path(folder), Path(folder, "data")
-        os.environ["LEAFSEG_CACHE"] = str(work / "cache")
-        seeds = range(TRAIN_PHOTOS + VAL_PHOTOS)
-        write_data(data, TWELVE_MP, dict(train=seeds[:TRAIN_PHOTOS], val=seeds[TRAIN_PHOTOS:]))
-        detector, canopy = train_detector(data, work), train_canopy_network(data, work)
-        rows = [training(data, work, flags.profile)]
-        # MMEngine has changed both of these, and prediction is to run as in a new process.
-        cv2.setNumThreads(-1)
-        torch.backends.cudnn.benchmark = False
-        model = apis.pack(work / "segmenter", detector=detector, out=work / "model")
-        rows += [frame(canopy), prediction(data, work, model, flags.profile)]
+        os.environ["LEAFSEG_CACHE"] = str(Path(folder, "cache"))
+        for row in measure(Path(folder), flags.profile):
+            print(row.line(), flush=True)
+            rows.append(row)
     print(f"\n{torch.cuda.get_device_name()}, {core_count()} cores, PyTorch {torch.__version__}\n")
     print(TABLE_HEAD, *(row.line() for row in rows), sep="\n")
     if any(row.note.startswith(DIFFERENT) for row in rows):

@@ -199,7 +199,6 @@ def test_a_step_waits_for_the_gpu_only_inside_stock_losses(
         runner.train()
     assert [one for one in hook.places if may_wait.isdisjoint(Path(one).parts)] == []
     assert hook.places or config != DETECTOR  # which shows that waits are seen
-    print(*sorted(hook.places), sep="\n")
     assert len(runner.message_hub.get_scalar("train/loss").data[0]) == runner.iter
 
 
