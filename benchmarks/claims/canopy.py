@@ -6,6 +6,7 @@ models = [
     "deeplabv3plus_xception",
     "configs/canopy/deeplabv3plus_resnet50.py",
 ]
+baseline = "thelr547v1"
 seeds = 1
 iters = 400
 # An update after every batch of 13, as a hundred updates of 52 would be too few.
