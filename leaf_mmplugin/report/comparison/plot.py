@@ -24,6 +24,7 @@ def plot_section(section: Section, path: Path) -> None:
     """FLOPs stand in for the times where nothing has been timed."""
     groups = [group for group in section.groups if group.first.mode != "true_boxes"]
     known = [name for name, cost in _COSTS.items() if any(cost(one.first) for one in groups)][:2]
+    groups = [one for one in groups if any(_COSTS[name](one.first) for name in known)]
     models = dict.fromkeys(group.first.model for group in groups)
     styles = {
         model: dict(color=f"C{index % 10}", marker=_MARKERS[index // 10 % len(_MARKERS)])

@@ -86,7 +86,7 @@ def notes_of(section: Section) -> list[str]:
             *run.changes,
             run.detector and f"The detector is {run.detector}.",
             run.machine and f"Trained on {run.machine}, with {libraries}.",
-            run.timed_on and f"Timed alone on {run.timed_on}.",
+            run.timed_on and f"Timed on {run.timed_on}, after all trainings.",
         ):
             if fact:
                 facts[fact][run.model] = None

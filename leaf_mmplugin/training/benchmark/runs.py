@@ -126,14 +126,16 @@ def _runner(cfg: Config, work_dir: Path) -> Iterator[Runner]:
 
 def _median_ms(call: Callable[[], object]) -> float:
     seconds: list[float] = []
-    warm_up = _WARM_UP_CALLS.get(get_device(), 2)
+    warm_up = _WARM_UP_CALLS.get(get_device(), 1)
+    # On one core, the processor time leaves out what other programs take.
+    clock = time.process_time if (get_device(), core_count()) == ("cpu", 1) else time.perf_counter
     for index in range(warm_up + _MOST_CALLS):
-        start = time.perf_counter()
+        start = clock()
         call()
         if get_device() == "cuda":
             torch.cuda.synchronize()
         if index >= warm_up:
-            seconds.append(time.perf_counter() - start)
+            seconds.append(clock() - start)
         if len(seconds) >= _FEWEST_CALLS and sum(seconds) > _ENOUGH_SECONDS:
             break
     return 1000 * statistics.median(seconds)
