@@ -21,6 +21,7 @@ import numpy as np
 
 from leaf_mmplugin.core.labels import resize_labels
 from leaf_mmplugin.core.parallel import map_in_threads
+from leaf_mmplugin.formats.images.copies import copies_among
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.voc.folder import SPLITS, Sample, VocFolder
 from leaf_mmplugin.formats.voc.writer import write_index, write_sample
@@ -31,8 +32,6 @@ PIECE_SHARE = 1 / 4  # of a photo's side, so that the pieces have about the past
 TRIES_A_PHOTO = 12
 SHRUNK_SIDE = 320
 SEED = 0
-THUMBNAIL_SIDE = 24
-SAME_PHOTO = 0.95  # in medplant, copies correlate by more than 0.99, and others by under 0.8
 
 
 def scaled(sample: Sample, long_side: int) -> tuple[np.ndarray, np.ndarray]:
@@ -43,17 +42,10 @@ def scaled(sample: Sample, long_side: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def distinct(train: list[Sample], scored: list[Sample]) -> list[Sample]:
-    def thumbnail(sample: Sample) -> np.ndarray:
-        grey = Photo(sample.photo).pixels().mean(axis=2)
-        small = cv2.resize(grey, (THUMBNAIL_SIDE,) * 2, interpolation=cv2.INTER_AREA)
-        return (small - small.mean()) / (small.std() * THUMBNAIL_SIDE)
-
-    sides = [one for small in map(thumbnail, scored) for one in (small, small.T)]
-    views = np.array([np.rot90(one, turns).ravel() for one in sides for turns in range(4)])
-    alike = np.array([views @ thumbnail(sample).ravel() for sample in train]) > SAME_PHOTO
-    copied = alike.any(axis=0).reshape(len(scored), -1).any(axis=1).sum()
-    print(f"{copied} of {len(scored)} scored photos have a copy among the training photos.")
-    return [sample for sample, row in zip(train, alike, strict=True) if not row.any()]
+    copies = copies_among([one.photo for one in scored], [one.photo for one in train])
+    print(f"{sum(map(bool, copies))} of {len(scored)} scored photos have a copy in train.")
+    left_out = {index for places in copies for index in places}
+    return [sample for index, sample in enumerate(train) if index not in left_out]
 
 
 def leafless_pieces(job: tuple[int, Sample]) -> list[np.ndarray]:

@@ -9,9 +9,35 @@ Models:
 - Name: canopy_deeplabv3plus_inceptionresnetv2
   In Collection: canopy
   Config: configs/canopy/deeplabv3plus_inceptionresnetv2.py
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: shrunk peanut val, after 400 steps
+    Metrics:
+      mIoU: 86.3
+      mAcc: 92.9
+      mBF_matlab: 76.9
+  - Task: Semantic Segmentation
+    Dataset: wheat val, after 400 steps
+    Metrics:
+      mIoU: 75.0
+      mAcc: 87.3
+      mBF_matlab: 80.1
 - Name: canopy_deeplabv3plus_mobilenetv2
   In Collection: canopy
   Config: configs/canopy/deeplabv3plus_mobilenetv2.py
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: shrunk peanut val, after 400 steps
+    Metrics:
+      mIoU: 90.6
+      mAcc: 94.6
+      mBF_matlab: 88.3
+  - Task: Semantic Segmentation
+    Dataset: wheat val, after 400 steps
+    Metrics:
+      mIoU: 74.3
+      mAcc: 89.3
+      mBF_matlab: 78.6
 - Name: canopy_deeplabv3plus_mobilenetv2_1k
   In Collection: canopy
   Config: configs/canopy/deeplabv3plus_mobilenetv2_1k.py
@@ -27,12 +53,51 @@ Models:
 - Name: canopy_deeplabv3plus_resnet50
   In Collection: canopy
   Config: configs/canopy/deeplabv3plus_resnet50.py
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: shrunk peanut val, after 400 steps
+    Metrics:
+      mIoU: 90.3
+      mAcc: 95.2
+      mBF_matlab: 87.9
+  - Task: Semantic Segmentation
+    Dataset: wheat val, after 400 steps
+    Metrics:
+      mIoU: 70.5
+      mAcc: 80.8
+      mBF_matlab: 72.1
 - Name: canopy_deeplabv3plus_xception
   In Collection: canopy
   Config: configs/canopy/deeplabv3plus_xception.py
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: shrunk peanut val, after 400 steps
+    Metrics:
+      mIoU: 89.5
+      mAcc: 93.9
+      mBF_matlab: 86.8
+  - Task: Semantic Segmentation
+    Dataset: wheat val, after 400 steps
+    Metrics:
+      mIoU: 77.0
+      mAcc: 89.4
+      mBF_matlab: 83.1
 - Name: canopy_thelr547v1
   In Collection: canopy
   Config: configs/canopy/thelr547v1.py
+  Results:
+  - Task: Semantic Segmentation
+    Dataset: shrunk peanut val, after 400 steps
+    Metrics:
+      mIoU: 92.8
+      mAcc: 95.7
+      mBF_matlab: 92.7
+  - Task: Semantic Segmentation
+    Dataset: wheat val, after 400 steps
+    Metrics:
+      mIoU: 78.1
+      mAcc: 87.8
+      mBF_matlab: 84.6
 - Name: canopy_thelr547v1_1k
   In Collection: canopy
   Config: configs/canopy/thelr547v1_1k.py

@@ -11,49 +11,49 @@ Models:
   Config: configs/leaf/deeplabv3plus_aspp.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 62.6
-      mAcc: 64.9
-      mBF_matlab: 85.3
+      mIoU: 94.3
+      mAcc: 97.2
+      mBF_matlab: 88.2
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 63.0
-      mAcc: 65.3
-      mBF_matlab: 87.9
+      mIoU: 93.8
+      mAcc: 97.0
+      mBF_matlab: 89.2
 - Name: leaf_deeplabv3plus_dense
   In Collection: leaf
   Config: configs/leaf/deeplabv3plus_dense.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 61.6
-      mAcc: 64.2
-      mBF_matlab: 81.0
+      mIoU: 94.3
+      mAcc: 97.3
+      mBF_matlab: 88.2
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 62.7
-      mAcc: 65.3
-      mBF_matlab: 85.7
+      mIoU: 93.9
+      mAcc: 97.0
+      mBF_matlab: 89.5
 - Name: leaf_deeplabv3plus_dense_sp
   In Collection: leaf
   Config: configs/leaf/deeplabv3plus_dense_sp.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 62.2
-      mAcc: 64.5
-      mBF_matlab: 83.9
+      mIoU: 95.0
+      mAcc: 97.6
+      mBF_matlab: 88.1
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 62.6
-      mAcc: 65.0
-      mBF_matlab: 84.5
+      mIoU: 91.2
+      mAcc: 95.7
+      mBF_matlab: 89.1
 - Name: leaf_deeplabv3plus_dense_sp_whole
   In Collection: leaf
   Config: configs/leaf/deeplabv3plus_dense_sp_whole.py
@@ -62,17 +62,17 @@ Models:
   Config: configs/leaf/deeplabv3plus_sp.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 62.7
-      mAcc: 65.0
-      mBF_matlab: 86.0
+      mIoU: 94.2
+      mAcc: 97.4
+      mBF_matlab: 88.0
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 62.8
-      mAcc: 65.2
-      mBF_matlab: 86.5
+      mIoU: 92.8
+      mAcc: 96.5
+      mBF_matlab: 88.9
 - Name: leaf_yolov8m
   In Collection: leaf
   Config: configs/leaf/yolov8m.py

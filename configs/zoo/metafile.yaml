@@ -11,33 +11,33 @@ Models:
   Config: configs/zoo/deeplabv3_resnet50.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 43.7
-      mAcc: 50.9
-      mBF_matlab: 41.2
+      mIoU: 94.1
+      mAcc: 96.6
+      mBF_matlab: 76.9
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 46.3
-      mAcc: 53.3
-      mBF_matlab: 41.0
+      mIoU: 92.3
+      mAcc: 96.1
+      mBF_matlab: 80.0
 - Name: zoo_deeplabv3plus_resnet50
   In Collection: zoo
   Config: configs/zoo/deeplabv3plus_resnet50.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 22.7
-      mAcc: 33.3
-      mBF_matlab: 75.6
+      mIoU: 96.2
+      mAcc: 98.0
+      mBF_matlab: 91.2
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 22.7
-      mAcc: 33.3
-      mBF_matlab: 75.6
+      mIoU: 93.0
+      mAcc: 96.5
+      mBF_matlab: 90.9
 - Name: zoo_faster_rcnn_resnet50
   In Collection: zoo
   Config: configs/zoo/faster_rcnn_resnet50.py
@@ -46,49 +46,49 @@ Models:
   Config: configs/zoo/fcn_resnet50.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 45.7
-      mAcc: 52.4
-      mBF_matlab: 40.9
+      mIoU: 93.7
+      mAcc: 96.5
+      mBF_matlab: 75.6
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 51.2
-      mAcc: 57.8
-      mBF_matlab: 44.5
+      mIoU: 91.3
+      mAcc: 95.3
+      mBF_matlab: 80.7
 - Name: zoo_lraspp_mobilenetv3
   In Collection: zoo
   Config: configs/zoo/lraspp_mobilenetv3.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 79.3
-      mAcc: 80.9
-      mBF_matlab: 87.9
+      mIoU: 93.1
+      mAcc: 97.1
+      mBF_matlab: 84.1
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 81.7
-      mAcc: 83.9
-      mBF_matlab: 89.4
+      mIoU: 93.7
+      mAcc: 97.4
+      mBF_matlab: 86.1
 - Name: zoo_pspnet_mobilenetv2
   In Collection: zoo
   Config: configs/zoo/pspnet_mobilenetv2.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 49.9
-      mAcc: 55.5
-      mBF_matlab: 43.1
+      mIoU: 92.6
+      mAcc: 96.0
+      mBF_matlab: 70.3
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 55.1
-      mAcc: 59.9
-      mBF_matlab: 48.6
+      mIoU: 91.8
+      mAcc: 95.3
+      mBF_matlab: 76.9
 - Name: zoo_rtmdet_tiny
   In Collection: zoo
   Config: configs/zoo/rtmdet_tiny.py
@@ -97,17 +97,17 @@ Models:
   Config: configs/zoo/unet_resnet50.py
   Results:
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, on whole photos
+    Dataset: medplant val, after 1200 steps, on whole photos
     Metrics:
-      mIoU: 63.4
-      mAcc: 65.8
-      mBF_matlab: 90.2
+      mIoU: 35.5
+      mAcc: 48.4
+      mBF_matlab: 95.9
   - Task: Semantic Segmentation
-    Dataset: bracol val, after one minute of training, behind the detector
+    Dataset: medplant val, after 1200 steps, behind the detector
     Metrics:
-      mIoU: 63.0
-      mAcc: 65.6
-      mBF_matlab: 89.8
+      mIoU: 69.6
+      mAcc: 79.8
+      mBF_matlab: 94.1
 - Name: zoo_yolov8n
   In Collection: zoo
   Config: configs/zoo/yolov8n.py
