@@ -39,7 +39,6 @@ __all__ = [
 ]
 
 
-_CUDA_BATCH_SIZE = 8
 _CONVERSION_ERROR = 1e-3  # as a share of the largest output
 _GRAPH_VERSION = 2  # raise it when models/graphs.py changes what a stored network gives
 _SHAPES_KEPT = 8
@@ -63,14 +62,13 @@ def load_pipeline(
     stored = assemble_model(Path(model), detector)
     placement = place(device, runtime, many)
     first, second = stored.stages.get("detector"), stored.stages["segmenter"]
-    view, batch_size = view_of_stage(second), 1 if placement.device == "cpu" else _CUDA_BATCH_SIZE
+    view = view_of_stage(second)
     segmenter = load_network(second, "segmenter", placement)
     return Pipeline(
         stored.classes,
         stored.kind,
-        Segmenter(segmenter, view, stored.kind, batch_size, second.postprocess),
+        Segmenter(segmenter, view, stored.kind, postprocess=second.postprocess),
         load_detector(first, placement, view) if first else None,
-        batch_size=batch_size,
         workers=placement.workers,
         finish=main_leaf_of if second.finds_main_leaf else None,
     )

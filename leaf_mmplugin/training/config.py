@@ -1,5 +1,6 @@
 """A config file made ready for this data and this computer."""
 
+import copy
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,7 @@ def read_config(
     path = _find(str(config))
     cfg = Config.fromfile(path)
     default_root = cfg.get("data_root")
-    cfg.merge_from_dict(dict(options or {}))
+    cfg.merge_from_dict(copy.deepcopy(dict(options or {})))  # it takes `_delete_` out of them
     cfg.setdefault("work_dir", str(Path("work_dirs", path.stem)))
     data = data or (options or {}).get("data_root")
     for split in splits_of(cfg):

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from leaf_mmplugin.models.decode_heads.quick_loss import QuickLossHead
 from leaf_mmplugin.models.layers.branches import Chain, Conv
 
 __all__ = ["ThelR547Head"]
@@ -34,7 +34,7 @@ class _RevivingReLU(torch.autograd.Function):
 
 
 @MODELS.register_module()
-class ThelR547Head(BaseDecodeHead):
+class ThelR547Head(QuickLossHead):
     """Four 3 x 3 convolutions on the deep features. It takes the arguments of BaseDecodeHead."""
 
     def __init__(self, in_channels: int = 152, channels: int = 16, **head_cfg: Any) -> None:
