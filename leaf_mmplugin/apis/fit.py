@@ -184,7 +184,7 @@ def _summed_up(
         trained.detector | {"segmenter": summary},
         classes,
         len(matrices),
-        miou_interval(np.array(matrices)) if matrices else None,
+        miou_interval(np.array(matrices), data.kind == "species") if matrices else None,
         cross_validated,
         warnings,
         recommended=not any(fault.grave for fault in trained.faults),

@@ -13,11 +13,11 @@ _TAILS = 2.5, 97.5
 _UNSEEN_PHOTOS = 0.5  # as in Jeffreys' interval for a share
 
 
-def miou_interval(matrices: np.ndarray) -> tuple[float, float]:
+def miou_interval(matrices: np.ndarray, species: bool = False) -> tuple[float, float]:
     """In points. A few photos may all have gone well by luck, which no resampling of them shows.
 
-    So the lower end allows for half an unseen photo whose leaves are all missed, and the upper end
-    for half a perfect one.
+    So the upper end allows for half an unseen photo that is perfect, and the lower end for half a
+    photo whose leaves are all missed or, among several `species`, all misnamed.
     """
     random, matrices = np.random.default_rng(0), np.asarray(matrices, float)
     weights = random.exponential(size=(_DRAWS, len(matrices)))
@@ -26,9 +26,10 @@ def miou_interval(matrices: np.ndarray) -> tuple[float, float]:
     usual = matrices.sum(axis=2).mean(axis=0)
     background = np.arange(len(usual)) == 0
     true = true + unseen * usual
-    worst = _miou(
-        right + unseen * usual * background, true, predicted + unseen * usual.sum() * background
-    )
+    taken_for = usual.sum() * background
+    if species and len(usual) > 2:
+        taken_for = np.r_[usual[0], np.roll(usual[1:], 1)]
+    worst = _miou(right + unseen * usual * background, true, predicted + unseen * taken_for)
     best = _miou(right + unseen * usual, true, predicted + unseen * usual)
     return float(np.percentile(worst, _TAILS[0])), float(np.percentile(best, _TAILS[1]))
 

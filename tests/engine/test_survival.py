@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import textwrap
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -170,7 +169,8 @@ def test_ctrl_c_during_fit_leaves_a_model(stage, drawn_data, tmp_path, monkeypat
             loop.deadline = 0
 
     monkeypatch.setattr(TimedTrainLoop, "run_iter", step)
-    monkeypatch.setattr(import_module("leaf_mmplugin.apis.fit"), "_SECONDS_FOR_A_LAST_RESORT", 0)
+    monkeypatch.setattr("leaf_mmplugin.training.fit_networks._SECONDS_FOR_A_LAST_RESORT", 0)
+    monkeypatch.setattr("leaf_mmplugin.training.fit_networks._GOOD_F1", 0)
     fitted = apis.fit(drawn_data, out=tmp_path / "model", minutes=2, pretrained=False)
     assert steps.count(stage) == 3 and len(steps) == 4
     photo = torch.zeros(48, 64, 3, dtype=torch.uint8).numpy()

@@ -31,6 +31,13 @@ def test_photos_without_a_fault_leave_the_doubt_of_a_beta_distribution(count):
     assert high == pytest.approx(100)
 
 
+def test_twenty_leaves_that_are_named_rightly_allow_for_jeffreys_share_of_wrong_names():
+    matrices = [np.diag(np.eye(6)[0] + np.eye(6)[1 + place % 5]) for place in range(20)]
+    wrong = beta.ppf(0.975, 0.5, 20)
+    expected = 100 * (1 + 5 * (1 - wrong) / (1 + wrong)) / 6
+    assert miou_interval(matrices, species=True)[0] == pytest.approx(expected, abs=3)
+
+
 @pytest.mark.parametrize("count", [18, 120])
 def test_the_interval_covers_the_score_of_all_such_photos(count):
     random = np.random.default_rng(0)

@@ -107,7 +107,8 @@ def test_a_forward_pass_runs_table_4(trained_once):
     counts = trained_once[2].copy()
     # "Same" padding and cropping belong to MATLAB's convolution layers.
     del counts["pad"], counts["__getitem__"]
-    assert counts.pop("interpolate") == 1  # MMSeg's loss resizes 240 to 240
+    # The loss resizes 240 to 240, and takes each pixel as a row.
+    assert counts.pop("interpolate") == counts.pop("permute") == 1
     assert counts == TABLE_4
     assert sum(TABLE_4.values()) == 547
 
