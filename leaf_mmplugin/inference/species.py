@@ -28,6 +28,7 @@ KEPT_WHEN_UNKNOWN = 0.1
 SIDE = 224
 
 _UNKNOWN = "unlike the species that the model knows"
+_UNSURE, _RIVAL_ODDS = "may be another species", 0.25
 _EVEN_ENOUGH = 1 - 1.5 * KEPT_WHEN_UNKNOWN
 _MARGIN = 0.2
 _VIEWS = 2
@@ -35,7 +36,12 @@ _VIEWS = 2
 
 def doubts_about(shares: np.ndarray) -> tuple[str, ...]:
     """`shares` are a leaf's probabilities of each species."""
-    return (_UNKNOWN,) * bool(len(shares) > 1 and shares.min() > _EVEN_ENOUGH * shares.mean())
+    if len(shares) < 2:
+        return ()
+    if shares.min() > _EVEN_ENOUGH * shares.mean():
+        return (_UNKNOWN,)
+    second, best = np.sort(shares)[-2:]
+    return (_UNSURE,) * bool(second > _RIVAL_ODDS * best)
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,11 @@ def test_a_network_keeps_its_mask_and_evens_the_odds_of_an_unknown_leaf(species)
     assert [len(doubts_about(one)) for one in shares] == [0, 1, 1]
 
 
+def test_a_close_second_species_is_noted():
+    assert doubts_about(np.array([0.7, 0.01, 0.29])) == ("may be another species",)
+    assert doubts_about(np.array([0.85, 0.05, 0.1])) == doubts_about(np.array([0.4])) == ()
+
+
 def test_edges_weigh_more_but_the_rim_of_the_padding_does_not():
     labels = cv2.circle(np.zeros((40, 50), np.uint8), (20, 20), 9, 2, -1)
     near = ndimage.binary_dilation(labels, np.ones((5, 5))) & ~ndimage.binary_erosion(
