@@ -2,11 +2,13 @@
 
     python benchmarks/fit.py SETS WORK [--rows ROW ...] [--seeds 3]
 
-SETS holds medplant and bracol as published. Their val photos are scored, and `fit` sees neither
-them nor their copies. It validates on a twentieth of the others. Finished runs in WORK are kept.
+SETS holds medplant, bracol and plantvillage. The val photos of the first two are scored, and `fit`
+sees neither them nor their copies. It validates on a twentieth of the others. Finished runs in WORK
+are kept.
 """
 
 import argparse
+import csv
 import json
 import re
 import shutil
@@ -16,6 +18,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,14 +28,16 @@ from workbench import Workbench, script
 
 from leaf_mmplugin.core.sampling import spread
 from leaf_mmplugin.formats.images.copies import copies_among
+from leaf_mmplugin.formats.images.photos import only_photos
 from leaf_mmplugin.formats.masks.png import read_mask
 from leaf_mmplugin.formats.voc.folder import MASKS, OBJECTS, PHOTOS, Sample, VocFolder
 from leaf_mmplugin.formats.voc.origins import ORIGINS_FILE
 from leaf_mmplugin.formats.voc.writer import write_index
 from leaf_mmplugin.measure.agreement import agreement
 from leaf_mmplugin.measure.scores import Scores, compare
+from leaf_mmplugin.storage.files import list_files
 
-FEW, LESION, SECONDS_TO_TIME = 20, 2, 6
+FEW, STRANGERS, LESION, SECONDS_TO_TIME = 20, 40, 2, 6
 
 
 @dataclass(frozen=True)
@@ -147,6 +152,18 @@ def measure(row: Row, model: Path, truth: VocFolder, bench: Workbench) -> dict[s
     return figures
 
 
+def unknown_species(sets: Path, model: Path, out: Path) -> None:
+    """The share of photos that are noted as unknown: of the model's own species, and of others."""
+    others = spread(only_photos(list_files(sets / "plantvillage/color")), STRANGERS)
+    time_command(*LEAFSEG, "predict", *others, "--model", model, "--out", out)
+    shares = {}
+    for name, result in dict(own_unknown=model.with_name("result"), others_unknown=out).items():
+        with (result / "images.csv").open(encoding="utf-8") as table:
+            rows = [row for row in csv.DictReader(table) if int(row["leaf_count"])]
+        shares[name] = 100 * np.mean(["unlike the species" in row["notes"] for row in rows])
+    (out / "figures.json").write_text(json.dumps(shares))
+
+
 def run(sets: Path, bench: Workbench, name: str, seed: int, spin: bool) -> dict[str, Any]:
     row = ROWS[name] if spin else replace(ROWS[name], busy=False)
 
@@ -157,7 +174,12 @@ def run(sets: Path, bench: Workbench, name: str, seed: int, spin: bool) -> dict[
         figures |= measure(row, folder / "model", truth, bench)
         (folder / "figures.json").write_text(json.dumps(figures, indent=2))
 
-    return json.loads((bench.made(f"fit_{name}_{seed}", make) / "figures.json").read_text())
+    folders = [bench.made(f"fit_{name}_{seed}", make)]
+    if name in ("medplant", "medplant-20"):
+        strangers = partial(unknown_species, sets, folders[0] / "model")
+        folders.append(bench.made(f"strangers_{name}_{seed}", strangers))
+    parts = (json.loads((folder / "figures.json").read_text()) for folder in folders)
+    return {key: value for part in parts for key, value in part.items()}
 
 
 def main() -> None:
@@ -175,7 +197,11 @@ def main() -> None:
     for name in given.rows:
         for seed in range(given.seeds):
             figures = run(given.sets, bench, name, seed, not given.no_spinning).items()
-            shown = (f"{key} {np.round(one, 3)}" for key, one in figures if one and key != "said")
+            shown = (
+                f"{key} {np.round(one, 3)}"
+                for key, one in figures
+                if one is not None and key != "said"
+            )
             print(f"{name}, seed {seed}: {', '.join(shown)}", flush=True)
 
 
