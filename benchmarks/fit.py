@@ -196,12 +196,9 @@ def main() -> None:
     bench.scratch.mkdir(parents=True, exist_ok=True)
     for name in given.rows:
         for seed in range(given.seeds):
-            figures = run(given.sets, bench, name, seed, not given.no_spinning).items()
-            shown = (
-                f"{key} {np.round(one, 3)}"
-                for key, one in figures
-                if one is not None and key != "said"
-            )
+            figures = run(given.sets, bench, name, seed, not given.no_spinning)
+            figures.pop("said", None)
+            shown = (f"{key} {np.round(one, 3)}" for key, one in figures.items() if one is not None)
             print(f"{name}, seed {seed}: {', '.join(shown)}", flush=True)
 
 
