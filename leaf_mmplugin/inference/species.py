@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from leaf_mmplugin.core.labels import resize_labels
@@ -18,7 +17,7 @@ __all__ = [
     "SpeciesTable",
     "doubts_about",
     "named",
-    "portrait",
+    "portraits",
     "summaries",
     "unit",
 ]
@@ -30,7 +29,7 @@ SIDE = 224
 _UNKNOWN = "unlike the species that the model knows"
 _UNSURE, _RIVAL_ODDS = "may be another species", 0.25
 _EVEN_ENOUGH = 1 - 1.5 * KEPT_WHEN_UNKNOWN
-_MARGIN = 0.2
+_MARGINS, _WEIGHTS = (0.2, 0.03), np.array([[1], [0.6]], np.float32)  # of the two portraits
 _VIEWS = 2
 
 
@@ -60,27 +59,31 @@ class SpeciesTable:
         return shares
 
 
-def portrait(photo: Photo, objects: np.ndarray, number: int, box: Box) -> np.ndarray:
-    """A square picture of one leaf and what is around it. Other leaves are greyed out."""
+def portraits(photo: Photo, objects: np.ndarray, number: int, box: Box) -> np.ndarray:
+    """Two square pictures of a leaf: in its surroundings but without other leaves, and alone."""
     left, top, right, bottom = box
     across, down = (max(0, side // 2) for side in np.array([1, -1]) * (bottom - top - right + left))
     square = left - across, top - down, right + across, bottom + down
-    left, top, right, bottom = window = pad_box(square, _MARGIN, (0, 0, photo.width, photo.height))
-    scale = SIDE / max(right - left, bottom - top)
-    size = max(1, round(scale * (right - left))), max(1, round(scale * (bottom - top)))
-    picture = resized_window(photo, window, size)
-    numbers = resize_labels(objects[top:bottom, left:right], size[::-1])
-    picture[(numbers != 0) & (numbers != number)] = PADDING
-    grey = [PADDING] * 3
-    return cv2.copyMakeBorder(
-        picture, 0, SIDE - size[1], 0, SIDE - size[0], cv2.BORDER_CONSTANT, value=grey
+    pictures = np.full((2, SIDE, SIDE, 3), PADDING, np.uint8)
+    for picture, margin, alone in zip(pictures, _MARGINS, (False, True), strict=True):
+        left, top, right, bottom = window = pad_box(
+            square, margin, (0, 0, photo.width, photo.height)
+        )
+        scale = SIDE / max(right - left, bottom - top)
+        width, height = max(1, round(scale * (right - left))), max(1, round(scale * (bottom - top)))
+        numbers = resize_labels(objects[top:bottom, left:right], (height, width))
+        shown = (numbers == number) | ((numbers == 0) & (not alone))
+        picture[:height, :width][shown] = resized_window(photo, window, (width, height))[shown]
+    return pictures
+
+
+def summaries(network: Network, pictures: np.ndarray, views: int) -> np.ndarray:
+    """A unit vector for each of up to eight rotations and reflections of a leaf's `portraits`."""
+    rotated = (
+        np.rot90(pictures[:, :, :: -1 if view > 3 else 1], view, (1, 2)) for view in range(views)
     )
-
-
-def summaries(network: Network, picture: np.ndarray, views: int) -> np.ndarray:
-    """Unit vectors, for up to eight rotations and reflections of the picture."""
-    turned = [np.rot90(picture[:, :: -1 if view > 3 else 1], view) for view in range(views)]
-    return unit(network(np.ascontiguousarray(np.stack(turned))))
+    both = [unit(network(np.ascontiguousarray(pair))) * _WEIGHTS for pair in rotated]
+    return unit(np.reshape(both, (views, -1)))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -92,8 +95,8 @@ def named(network: Network, table: SpeciesTable, photo: Photo, found: Segmentati
     class_ids = np.zeros(max((leaf.number for leaf in found.leaves), default=0) + 1, np.uint8)
     leaves = []
     for leaf in found.leaves:
-        picture = portrait(photo, found.objects, leaf.number, leaf.box)
-        shares = table.shares(summaries(network, picture, _VIEWS).mean(axis=0))
+        pictures = portraits(photo, found.objects, leaf.number, leaf.box)
+        shares = table.shares(summaries(network, pictures, _VIEWS).mean(axis=0))
         class_ids[leaf.number] = class_id = int(shares.argmax()) + 1
         doubts = leaf.doubts + doubts_about(shares)
         leaves.append(replace(leaf, class_id=class_id, score=float(shares.max()), doubts=doubts))

@@ -33,7 +33,7 @@ _PHOTOS_TO_TELL_A_SURFACE = 8
 _FEWEST_FOR_THE_STARTER, _MOST_FOR_THE_STARTER, _SHARE_OF_TIME = 4, 24, 0.03
 _USUAL_SECONDS_TO_LOAD = 8
 _FEW_PHOTOS_A_SPECIES = 40
-_PHOTOS_A_CORE_MINUTE = 100  # that the species recipe can take in
+_PHOTOS_A_CORE_MINUTE = 60  # that the species recipe can take in
 _GOOD_OUTLINES = 0.85
 
 

@@ -16,7 +16,7 @@ from leaf_mmplugin.deploy.species import species_pipeline
 from leaf_mmplugin.formats.voc.folder import Sample, VocFolder
 from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.inference.runtimes import Network
-from leaf_mmplugin.inference.species import SpeciesTable, portrait, summaries, unit
+from leaf_mmplugin.inference.species import SpeciesTable, portraits, summaries, unit
 from leaf_mmplugin.training.held_out import Division, Judged, folds_of, judge
 
 __all__ = ["Example", "learn_species", "train_species"]
@@ -68,7 +68,7 @@ def _examples(
             Example(
                 sample.name,
                 main_class(mask, objects, *leaf),
-                summaries(summariser, portrait(photo, objects, *leaf), views),
+                summaries(summariser, portraits(photo, objects, *leaf), views),
             )
             for leaf in spread(list(leaf_boxes(objects).items()), _MOST_LEAVES_A_PHOTO)
         ]

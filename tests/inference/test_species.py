@@ -16,7 +16,7 @@ from leaf_mmplugin.core.segmentation import IGNORE
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.masks.png import write_mask
 from leaf_mmplugin.inference.geometry import PADDING
-from leaf_mmplugin.inference.species import doubts_about, portrait, unit
+from leaf_mmplugin.inference.species import doubts_about, portraits, unit
 from leaf_mmplugin.models import EdgePixelSampler, SlimHead
 from leaf_mmplugin.models.layers.known_species import KnownSpecies
 from leaf_mmplugin.training.fit_species import Example, learn_species
@@ -74,8 +74,9 @@ def test_a_portrait_greys_out_the_other_leaves():
     objects = np.zeros((100, 200), np.uint8)
     objects[30:70, 60:100], objects[30:70, 100:140] = 1, 2
     rgb = np.array([(250, 250, 250), (0, 200, 0), (200, 0, 0)], np.uint8)[objects]
-    picture = portrait(Photo(rgb), objects, 1, (60, 30, 100, 70))
+    picture, alone = portraits(Photo(rgb), objects, 1, (60, 30, 100, 70))
     assert picture[112, [10, 112, 210]].tolist() == [[250] * 3, [0, 200, 0], [PADDING] * 3]
+    assert alone[112, [2, 112, 221]].tolist() == [[PADDING] * 3, [0, 200, 0], [PADDING] * 3]
 
 
 def scan(path, colours, length=90):
