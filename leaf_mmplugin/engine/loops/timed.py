@@ -1,5 +1,6 @@
 """Training for a time instead of a number of steps."""
 
+import gc
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -53,6 +54,7 @@ class TimedTrainLoop(IterBasedTrainLoop):
         self.runner.call_hook("before_train")
         self.runner.call_hook("before_train_epoch")
         on_cpu = next(self.runner.model.parameters()).is_cpu
+        gc.freeze()  # or each full collection would walk through all the libraries again
         try:
             with ThreadChooser() if on_cpu else nullcontext() as threads:
                 self._train(threads)
@@ -60,6 +62,8 @@ class TimedTrainLoop(IterBasedTrainLoop):
             say("Stopping early, to keep what has been learnt. Ctrl-C again discards it.")
             self.interrupted = True
             self._timed_validation()
+        finally:
+            gc.unfreeze()
         self.runner.call_hook("after_train_epoch")
         self.runner.call_hook("after_train")
         return self.runner.model
