@@ -46,6 +46,12 @@ def large_weights(downloads):
         pytest.skip(str(error))
 
 
+@pytest.fixture
+def no_folds(monkeypatch):
+    """`fit` validates on val however small that is, which saves two trainings."""
+    monkeypatch.setattr("leaf_mmplugin.training.held_out._MOST_TO_CROSS_VALIDATE", 0)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The public data sets, where they lie beside the checkout."""

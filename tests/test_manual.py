@@ -42,6 +42,7 @@ def briefly(words):
     [page for page in PAGES if page.stem != "extending" and any(commands(page, "sh"))],
     ids=lambda page: page.stem,
 )
+@pytest.mark.usefixtures("no_folds")
 def test_the_commands_run(page, leafseg, drawn_data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_scenes(tmp_path, range(10), (256, 192))

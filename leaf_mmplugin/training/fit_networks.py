@@ -29,7 +29,7 @@ __all__ = ["Networks"]
 
 _SECONDS_FOR_A_LAST_RESORT = 45
 _FOLDS, _SHARE_FOR_A_FOLD = 2, 0.18
-_MORE_FOR_THE_DETECTOR, _MOST_FOR_THE_DETECTOR, _LEAST_WORTH_A_ROUND = 0.2, 0.55, 0.05
+_MORE_FOR_THE_DETECTOR, _MOST_FOR_THE_DETECTOR, _SECONDS_WORTH_A_ROUND = 0.2, 0.55, 3
 _GOOD_F1, _CLEARLY_BETTER = 95, 2
 
 
@@ -138,7 +138,8 @@ class Networks:
         more = min(_MORE_FOR_THE_DETECTOR, _MOST_FOR_THE_DETECTOR - share)
         if not train_until(cfg, work_dir, _after(share, deadline)).in_full:
             return False
-        if is_fast and more >= _LEAST_WORTH_A_ROUND and _f1(best_scores(work_dir)) < _GOOD_F1:
+        has_time = more * (deadline - time.monotonic()) >= _SECONDS_WORTH_A_ROUND
+        if is_fast and has_time and _f1(best_scores(work_dir)) < _GOOD_F1:
             say("The detector still makes mistakes, so it gets more of the time.")
             _start_from(work_dir, {"detector": cfg})
             if not train_until(cfg, work_dir, _after(more / (1 - share), deadline)).in_full:

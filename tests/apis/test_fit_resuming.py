@@ -20,7 +20,7 @@ from leaf_mmplugin.training.timed import timed_config
 
 
 @pytest.fixture
-def steps(monkeypatch):
+def steps(monkeypatch, no_folds):
     """The stage of each step. A stage ends after one, or raises what `steps.faults` has for it."""
 
     class Steps(list):
@@ -37,7 +37,6 @@ def steps(monkeypatch):
         loop.deadline = 0
 
     monkeypatch.setattr(TimedTrainLoop, "run_iter", step)
-    monkeypatch.setattr("leaf_mmplugin.training.held_out._MOST_TO_CROSS_VALIDATE", 0)
     monkeypatch.setattr("leaf_mmplugin.training.fit_networks._GOOD_F1", 0)
     return taken
 

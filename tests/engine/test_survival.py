@@ -157,7 +157,7 @@ def test_prediction_killed_resumes_without_redoing_or_doubling(
 
 
 @pytest.mark.parametrize("stage", ["detector", "segmenter"])
-def test_ctrl_c_during_fit_leaves_a_model(stage, drawn_data, tmp_path, monkeypatch):
+def test_ctrl_c_during_fit_leaves_a_model(stage, drawn_data, tmp_path, monkeypatch, no_folds):
     run_iter, steps = TimedTrainLoop.run_iter, []
 
     def step(loop, batch):

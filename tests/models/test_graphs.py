@@ -186,4 +186,5 @@ def test_mask2former_trains_and_gives_log_probabilities():
 def test_a_backbone_needs_only_its_name(name, drawn_data):
     options = {"model.backbone.model_name": name, "model.backbone.pretrained": False}
     model = apis.load_config("leaf/deeplabv3plus_dense_sp.py", drawn_data, options).model
-    assert try_a_step(without_starting_weights(model), (100, 72)) > 1e6
+    network = try_a_step(without_starting_weights(model), (100, 72))
+    assert sum(one.numel() for one in network.parameters()) > 1e6

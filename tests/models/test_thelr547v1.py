@@ -197,7 +197,8 @@ def test_it_trains_under_a_stock_head():
 
 def test_training_recovers_when_the_last_relu_has_silenced_both_classes():
     torch.manual_seed(0)
-    head, labels = ThelR547Head(in_channels=4, num_classes=2), torch.randint(2, (2, 12, 12))
+    head = ThelR547Head(4, num_classes=2, loss_decode=dict(type="mmseg.CrossEntropyLoss"))
+    labels = torch.randint(2, (2, 12, 12))
     features = [labels[:, None].expand(-1, 4, -1, -1).float()]
     nn.init.constant_(head.conv_seg.bias, -4)
     assert head(features).max() == 0

@@ -86,6 +86,7 @@ def is_kept(path, content, out):
 
 
 @pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.usefixtures("no_folds")
 def test_foreign_and_edited_files_outlive_every_command(kind, project, leafseg, monkeypatch):
     monkeypatch.chdir(project)
     out, clean = Path("out"), Path("clean")
