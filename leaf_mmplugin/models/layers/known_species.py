@@ -9,7 +9,7 @@ from leaf_mmplugin.inference.species import KEPT_WHEN_UNKNOWN
 __all__ = ["KnownSpecies"]
 
 _MEMORY = 0.98  # what is kept of a running mean at each sample
-_TIMES_THE_USUAL_DISTANCE = 2.0
+_TIMES_THE_USUAL_DISTANCE = 1.55
 
 
 class KnownSpecies(nn.Module):
