@@ -109,7 +109,8 @@ def train(row: Row, data: Path, seed: int, model: Path) -> dict[str, Any]:
         said = subprocess.check_output(list(map(str, call)), text=True)
         seconds = time.monotonic() - start
     log = (model / "training.log").read_text()
-    steps = np.array(re.findall(r" time: ([\d.]+) +data_time: ([\d.]+).*decode", log), float)
+    # The lines before step 50 also hold the start of the training.
+    steps = np.array(re.findall(r"[05]0/\d+\].* time: (\S+) +data_time: (\S+).*decode", log), float)
     return dict(
         seconds=seconds,
         printed=[float(one) for one in re.findall(r"(?:mIoU is|expect|(?<=\d) to) ([\d.]+)", said)],

@@ -64,6 +64,8 @@ def command(
             f"The mIoU is {scores['mIoU']:.1f} {how} {fitted.photos} photos. On others like "
             f"them, expect {low:.1f} to {high:.1f} (95% interval)."
         )
+        if fitted.cross_validated and fitted.recipe != "species":
+            print("Each fold learnt briefly from half the photos, so the model is likely better.")
     for warning in fitted.warnings:
         print(f"Warning: {warning}")
     use = f"Use it with `leafseg predict PHOTOS --model {out} --out RESULTS`."
