@@ -126,6 +126,11 @@ def predict(row: Row, model: Path, photos: Path, out: Path) -> float:
     return time_command(*LEAFSEG, "predict", photos, "--model", model, "--out", out).seconds
 
 
+def with_one_species(mask: np.ndarray) -> np.ndarray:
+    commonest = 1 + int(np.bincount(mask.ravel(), minlength=2)[1:].argmax())
+    return (mask > 0).view(np.uint8) * np.uint8(commonest)
+
+
 def measure(row: Row, model: Path, truth: VocFolder, bench: Workbench) -> dict[str, Any]:
     def copied(samples: list[Sample], out: Path) -> None:
         out.mkdir()
@@ -141,6 +146,8 @@ def measure(row: Row, model: Path, truth: VocFolder, bench: Workbench) -> dict[s
     if times > 1:
         whole = predict(row, model, bench.copies(photos, times), out)
     pairs = [(read_mask(out / f"masks/{one.name}.png"), read_mask(one.mask)) for one in val]
+    if row.peer:  # so that it too gives each leaf one species
+        pairs = [(with_one_species(found), true) for found, true in pairs]
     scores = Scores(truth.classes)
     for pair in pairs:
         scores.add(compare(*pair, len(truth.classes)))
