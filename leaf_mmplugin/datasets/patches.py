@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from mmengine.dist import barrier, get_rank, get_world_size, is_distributed
+from torch.utils.data import get_worker_info
 
 from leaf_mmplugin.core.labels import resize_labels
 from leaf_mmplugin.core.parallel import map_in_threads
@@ -27,7 +28,7 @@ _LAYOUT_VERSION = 1
 _DETAIL = 1.3  # finer than the network input, so that rotating and scaling do not blur it
 _SURROUNDINGS = 0.3  # room beyond the margin, for a box that is rotated or off
 _SAMPLING = 4
-_BYTES_KEPT = 512 << 20  # in each process
+_BYTES_KEPT = 2 << 30  # at most, among all the workers of a loader
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 97]
 _JPEG += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 
@@ -81,7 +82,8 @@ def _decoder(view: View) -> Callable[[Path, int], Patch]:
     """Decoding takes as long as all the augmentation, so as many patches as fit stay decoded."""
     widening = _DETAIL * (1 if view.margin is None else 1 + 2 * _SURROUNDINGS)
     bytes_a_patch = 5 * math.prod(view.size) * widening**2
-    return lru_cache(int(_BYTES_KEPT / bytes_a_patch))(_decode)
+    workers = info.num_workers if (info := get_worker_info()) else 1
+    return lru_cache(int(_BYTES_KEPT / workers / bytes_a_patch))(_decode)
 
 
 def _decode(path: Path, index: int) -> Patch:
