@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from leaf_mmplugin import apis
 from leaf_mmplugin.cli.main import main
@@ -11,6 +12,9 @@ from leaf_mmplugin.storage.hub import DINOV2_SMALL, SAM2_TINY, LargeWeights, Wei
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
+# Hypothesis also draws the numbers in whichever of our modules are loaded, and no setting stops it.
+# The examples would then change with every edit, and with the order of the tests.
+providers.is_local_module_file = lambda path: False
 DOWNLOAD = LargeWeights._download
 
 

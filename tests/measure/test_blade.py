@@ -137,7 +137,8 @@ def test_a_drip_tip_is_no_stalk(widths, petiole, view):
     shapes = [ellipse(8, 5), band(7.7 + arc(4, 0), widths), *(stalk(petiole) if petiole else [])]
     row = measured(shapes, view)
     assert row["petiole_length_cm"] == pytest.approx(petiole, abs=0.15)
-    assert row["curved_length_cm"] == pytest.approx(11.7, abs=0.5)  # its end is finer than a pixel
+    drawn_in_pieces = 4 * np.mean(widths * view[1] < 1)  # where it is finer than a pixel
+    assert 11.7 - drawn_in_pieces - 0.2 < row["curved_length_cm"] < 11.7 + 0.2
 
 
 @pytest.mark.parametrize(
