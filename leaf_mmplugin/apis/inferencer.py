@@ -4,13 +4,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 
-from leaf_mmplugin.core.parallel import in_batches, map_in_threads
+from leaf_mmplugin.core.parallel import map_in_threads
 from leaf_mmplugin.core.segmentation import Segmentation
 from leaf_mmplugin.deploy.choice import Background, Find, choose_pipeline, model_folder
 from leaf_mmplugin.deploy.loading import Runtime
@@ -113,12 +112,9 @@ class LeafInferencer:
             sheet = photo_metadata(self._sheet, None, pages, taken)
             measurer = measurer.with_sheet(sheet)
             cells = {pages[name]: row for name, row in sheet.by_name.items()}
-        run = partial(self._run_batch, measurer, cells)
-        if len(sources) <= self._pipeline.batch_size:
-            done = run(sources)
-        else:
-            batches = in_batches(sources, self._pipeline.batch_size)
-            done = [*chain(*map_in_threads(run, batches, self._pipeline.workers))]
+        run = partial(self._run_one, measurer, cells)
+        workers = self._pipeline.workers
+        done = list(map_in_threads(run, sources, workers) if sources[1:] else map(run, sources))
         odd = odd_ones_out(entry for entry, _ in done)
         results = []
         for place, ((name, one), (entry, found)) in enumerate(zip(sources, done, strict=True)):
@@ -133,17 +129,14 @@ class LeafInferencer:
             )
         return results
 
-    def _run_batch(
-        self, measurer: Measurer, cells: dict[Page, dict[str, str]], batch: Sequence[Named]
-    ) -> list[tuple[Entry, Segmentation]]:
-        photos = [one.open() if isinstance(one, Page) else Photo(one) for _, one in batch]
-        rows = [cells.get(one, {}) if isinstance(one, Page) else {} for _, one in batch]
-        segmented = zip(batch, self._pipeline(photos), photos, rows, strict=True)
-        measured = (
-            measurer(Segmented(name, found, photo, metadata=row))
-            for (name, _), found, photo, row in segmented
-        )
-        return [(one.entry, one.found) for one in measured]
+    def _run_one(
+        self, measurer: Measurer, cells: dict[Page, dict[str, str]], named: Named
+    ) -> tuple[Entry, Segmentation]:
+        name, source = named
+        photo = source.open() if isinstance(source, Page) else Photo(source)
+        row = cells.get(source, {}) if isinstance(source, Page) else {}
+        measured = measurer(Segmented(name, self._pipeline([photo])[0], photo, metadata=row))
+        return measured.entry, measured.found
 
 
 def _is_folder(source: Source) -> bool:

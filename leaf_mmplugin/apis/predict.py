@@ -1,15 +1,14 @@
 """Segment and measure many photos, into a result folder."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, overload
 
-from leaf_mmplugin.core.errors import InputError, UsageError
-from leaf_mmplugin.core.parallel import in_batches, map_in_threads
+from leaf_mmplugin.core.errors import UsageError
+from leaf_mmplugin.core.parallel import map_in_threads
 from leaf_mmplugin.core.processes import share_of_work
 from leaf_mmplugin.core.progress import say, track
 from leaf_mmplugin.core.shipped import model_path
@@ -210,27 +209,17 @@ def _segment(
 ) -> Iterator[Entry]:
     pages = kept.pages
 
-    def segment(batch: Sequence[str]) -> dict[str, Segmented]:
-        photos = [pages[name].open() for name in batch]
-        results = zip(batch, photos, pipeline(photos), strict=True)
-        return {name: Segmented(name, found, photo) for name, photo, found in results}
+    def read(name: str) -> Segmented:
+        if name in kept:
+            segmented = kept.read(name, header)
+        else:
+            photo = pages[name].open()
+            segmented = Segmented(name, pipeline([photo])[0], photo)
+        if thermal_files and not kept.is_aside(name):
+            segmented = replace(segmented, thermal=thermal_files.of(pages[name].as_file))
+        return kept.decided(segmented)
 
-    def work(batch: Sequence[str]) -> list[Entry]:
-        done = {}
-        if len(new := [name for name in batch if name not in kept]) > 1:
-            with suppress(InputError):  # then one by one, to name the photo that fails
-                done = segment(new)
+    def work(name: str) -> Entry:
+        return kept.completed(recorder.record(name, partial(read, name)))
 
-        def read(name: str) -> Segmented:
-            if name in kept:
-                segmented = kept.read(name, header)
-            else:
-                segmented = done.pop(name) if name in done else segment([name])[name]
-            if thermal_files and not kept.is_aside(name):
-                segmented = replace(segmented, thermal=thermal_files.of(pages[name].as_file))
-            return kept.decided(segmented)
-
-        return [kept.completed(recorder.record(name, partial(read, name))) for name in batch]
-
-    batches = in_batches(names, pipeline.batch_size)
-    return chain.from_iterable(map_in_threads(work, batches, pipeline.workers))
+    return map_in_threads(work, names, pipeline.workers)

@@ -47,7 +47,7 @@ class Edge(Protocol):
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Safe to call from several threads: `workers` of them, with `batch_size` photos each.
+    """Safe to call from several threads: `workers` of them.
 
     `otherwise` takes the photos that the finder is not for. `method` goes into the results.
     `finish` is a last step after the edge, such as keeping only the main leaf.
@@ -58,7 +58,6 @@ class Pipeline:
     outliner: Outliner
     finder: Finder | None = None
     edge: Edge | None = None
-    batch_size: int = 1
     workers: int = 1
     method: str | None = None
     otherwise: Callable[[Sequence[Photo]], list[Segmentation]] | None = None

@@ -25,7 +25,7 @@ class Threshold:
     """All that has little blue is leaf, and lesion where it is redder than green."""
 
     classes = ("background", "leaf", "lesion")
-    kind, batch_size, workers = "parts", 2, 2
+    kind, workers = "parts", 2
 
     def __call__(self, photos):
         return [self.segment(photo.pixels()) for photo in photos]
@@ -223,7 +223,7 @@ def test_each_page_is_a_photo_of_its_own(tmp_path, monkeypatch, name):
         return segment(self, pixels)
 
     with monkeypatch.context() as patch:
-        for field, value in dict(segment=stop_at_the_second, batch_size=1, workers=1).items():
+        for field, value in dict(segment=stop_at_the_second, workers=1).items():
             patch.setattr(Threshold, field, value)
         with pytest.raises(KeyboardInterrupt):
             predict([name], **job)

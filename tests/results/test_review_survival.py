@@ -50,7 +50,7 @@ review.save(painted(review, "a", FREE))
 class Model:
     """Finds what is green, less `shrink` pixels at the top, and calls it by its last class."""
 
-    batch_size, workers = 2, 1
+    workers = 1
 
     def __init__(self, classes=("leaf",), kind="species", shrink=0):
         self.classes, self.kind, self.shrink = ["background", *classes], kind, shrink

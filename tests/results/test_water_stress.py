@@ -77,7 +77,7 @@ def test_references_that_cannot_be_right_stop_the_job(job, leafseg, wet, dry, sa
 
 def test_predict_and_the_inferencer_take_them_too(job, tmp_path, monkeypatch):
     class FirstLeaf:
-        classes, kind, batch_size, workers = ("background", "leaf"), "species", 1, 1
+        classes, kind, workers = ("background", "leaf"), "species", 1
 
         def __call__(self, photos):
             mask = np.zeros((160, 200), np.uint8)

@@ -88,9 +88,7 @@ class TwoStageSegmentor(BaseModel):
             second = Segmenter(TorchNetwork(graph), view, kind, batch_size, steps)
         only_one = (getattr(self.segmenter, "test_cfg", None) or {}).get("main_leaf")
         finish = main_leaf_of if only_one else None
-        self.pipeline = Pipeline(
-            class_ids, kind, second, first or None, batch_size=batch_size, finish=finish
-        )
+        self.pipeline = Pipeline(class_ids, kind, second, first or None, finish=finish)
 
     def forward(
         self,

@@ -17,7 +17,7 @@ from mmengine.config import Config
 from mmengine.device import get_device
 from mmengine.runner import Runner
 
-from leaf_mmplugin.core.parallel import core_count, in_batches
+from leaf_mmplugin.core.parallel import core_count
 from leaf_mmplugin.core.regions import leaf_boxes
 from leaf_mmplugin.core.sampling import spread
 from leaf_mmplugin.datasets.photos import open_sample
@@ -64,18 +64,17 @@ def score(
     found: dict[str, Any] = dict(scores={}, photos={})
     for split in filter(data.samples, SCORED_SPLITS):
         scores, photos = Scores(data.classes), found["photos"].setdefault(split, {})
-        for samples in in_batches(data.samples(split), pipeline.batch_size):
+        for sample in data.samples(split):
             kind = data.kind if mode == "true_boxes" else "cover"
-            batch, truths, leaves = zip(*(open_sample(one, count, kind) for one in samples))  # noqa: B905
+            photo, true, leaves = open_sample(sample, count, kind)
             if mode == "true_boxes":
-                boxes = [list(map(Candidate, leaf_boxes(one).values())) for one in leaves]
-                results = pipeline.outliner(batch, boxes)
+                boxes = list(map(Candidate, leaf_boxes(leaves).values()))
+                (result,) = pipeline.outliner([photo], [boxes])
             else:
-                results = pipeline(batch)
-            for sample, result, true in zip(samples, results, truths, strict=True):
-                scores.add(comparison := compare(result.mask, true, count))
-                pairs, pixels = np.argwhere(comparison.confusion), comparison.confusion
-                photos[sample.name] = np.column_stack([pairs, pixels[pixels > 0]]).tolist()
+                (result,) = pipeline([photo])
+            scores.add(comparison := compare(result.mask, true, count))
+            pairs, pixels = np.argwhere(comparison.confusion), comparison.confusion
+            photos[sample.name] = np.column_stack([pairs, pixels[pixels > 0]]).tolist()
         found["scores"][split] = scores.summary()
     return found
 
