@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from leaf_mmplugin.engine.hooks.speed import use_channels_last
+from leaf_mmplugin.engine.hooks.speed import clamp_in_place, use_channels_last
 
 
 @pytest.mark.parametrize(("channels", "groups"), [(24, 1), (96, 96), (32, 1)])
@@ -45,3 +45,16 @@ def test_dilated_depthwise_convolutions_stay_pytorchs(size, settings):
 
     found, expected = output_and_gradients(layer), output_and_gradients(stock)
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
+
+
+def test_clamping_in_place_gives_pytorchs_values_and_gradients():
+    torch.manual_seed(0)
+    stock = nn.Sequential(nn.Conv2d(3, 8, 1), nn.ReLU6(inplace=True), nn.Conv2d(8, 2, 1))
+    ours, features = copy.deepcopy(stock), 10 * torch.randn(2, 3, 9, 9)
+    clamp_in_place(ours)
+    assert "Clamp" in type(ours[:2](features).grad_fn).__name__
+    torch.testing.assert_close(ours(features), stock(features), atol=0, rtol=0)
+    found, expected = (
+        torch.autograd.grad(one(features).sin().sum(), [*one.parameters()]) for one in (ours, stock)
+    )
+    torch.testing.assert_close(found, expected, atol=0, rtol=0)

@@ -12,12 +12,18 @@ from mmengine.model import is_model_wrapper
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, pixel_shuffle, pixel_unshuffle
+from torch.nn.functional import conv2d
 
 from leaf_mmplugin.engine.config.facts import model_of
 from leaf_mmplugin.models.memory_layout import takes_channels_last
 
-__all__ = ["ChannelsLastHook", "FreezeHook", "KeepMemoryHook", "use_channels_last"]
+__all__ = [
+    "ChannelsLastHook",
+    "FreezeHook",
+    "KeepMemoryHook",
+    "clamp_in_place",
+    "use_channels_last",
+]
 
 # Settings of glibc's mallopt, and the values at which it would have left them by itself.
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4
@@ -29,13 +35,41 @@ _USUAL = {_MMAP_MAX: 65536, _MMAP_THRESHOLD: 32 << 20, _TRIM_THRESHOLD: 64 << 20
 class KeepMemoryHook(Hook):
     """glibc gives each large tensor back to the kernel, which must then clear it again page by
     page. On a CPU that is two fifths of a step, so this turns it off while training lasts.
+
+    It also spares the copy that each of MobileNetV2's activations would make of its input.
     """
 
     def before_train(self, runner: Runner) -> None:
         _tune_allocator(runner, _KEEPING)
+        if next(runner.model.parameters()).is_cpu:
+            clamp_in_place(runner.model)
 
     def after_train(self, runner: Runner) -> None:
         _tune_allocator(runner, _USUAL)
+
+
+def clamp_in_place(model: nn.Module) -> None:
+    for layer in model.modules():
+        if type(layer) is nn.ReLU6 and layer.inplace:
+            layer.forward = partial(_relu6, layer)  # type: ignore[method-assign]
+
+
+def _relu6(layer: nn.ReLU6, features: Tensor) -> Tensor:
+    return _Clamp.apply(features) if layer.training else nn.ReLU6.forward(layer, features)
+
+
+class _Clamp(torch.autograd.Function):
+    """A ReLU6 that takes its gradient from its output."""
+
+    @staticmethod
+    def forward(context: Any, features: Tensor) -> Tensor:
+        context.mark_dirty(features.clamp_(0, 6))
+        context.save_for_backward(features)
+        return features
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Tensor:
+        return torch.ops.aten.hardtanh_backward(gradients[0], *context.saved_tensors, 0, 6)
 
 
 def _tune_allocator(runner: Runner, settings: dict[int, int]) -> None:
@@ -94,11 +128,12 @@ def _convolve_by_phase(
 
     oneDNN has a quick gradient for the plain one only.
     """
-    rate = layer.dilation[0]
-    weight = weight.repeat_interleave(rate**2, dim=0)
-    bias = None if bias is None else bias.repeat_interleave(rate**2)
-    phases = conv2d(pixel_unshuffle(features, rate), weight, bias, padding=1, groups=len(weight))
-    return pixel_shuffle(phases, rate)
+    rate, (count, channels, height, width) = layer.dilation[0], features.shape
+    grids = features.permute(0, 2, 3, 1).reshape(count, -1, rate, width // rate, rate, channels)
+    phases = grids.permute(0, 2, 4, 1, 3, 5).flatten(0, 2).permute(0, 3, 1, 2)
+    phases = conv2d(phases, weight, bias, padding=1, groups=channels).permute(0, 2, 3, 1)
+    grids = phases.unflatten(0, (count, rate, rate)).permute(0, 3, 1, 4, 2, 5)
+    return grids.reshape(count, height, width, channels).permute(0, 3, 1, 2)
 
 
 @HOOKS.register_module()
