@@ -15,6 +15,7 @@ __all__ = ["SAME_BOX_IOU", "Detector"]
 
 SAME_BOX_IOU = 0.6
 _STRIDE = 32
+_LIKELY_ZOOM = 1.7  # of a crop. A finer decoding costs far less than a second one.
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Detector:
     def __call__(self, photos: Sequence[Photo]) -> list[list[Candidate]]:
         if self.next_view:
             for photo in photos:
-                photo.pixels(1.25 * self.next_view.whole(photo.width, photo.height).scale)
+                photo.pixels(_LIKELY_ZOOM * self.next_view.whole(photo.width, photo.height).scale)
         crops = [self.view.whole(photo.width, photo.height) for photo in photos]
         batch = np.stack([crop.cut(photo) for crop, photo in zip(crops, photos, strict=True)])
         # Padding costs as much as picture, so only what the coarsest grid needs is kept.
