@@ -15,7 +15,7 @@ __all__ = ["SAME_BOX_IOU", "Detector"]
 
 SAME_BOX_IOU = 0.6
 _STRIDE = 32
-_LIKELY_ZOOM = 1.7  # of a crop. A finer decoding costs far less than a second one.
+_LIKELY_ZOOM = 2.2  # of a crop: a finer decoding costs far less than a second one
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def pipeline(kind, candidates=None, network=by_colour, **settings):
     detector = Detector(lambda batch: rows.repeat(len(batch), 0), View((200, 150)), 0.3)
     view = View((128, 96), None if candidates is None else 0.1)
     segmenter = Segmenter(network, view, kind, **settings)
-    return Pipeline(CLASSES, kind, segmenter, None if candidates is None else detector, **settings)
+    return Pipeline(CLASSES, kind, segmenter, None if candidates is None else detector)
 
 
 def spotted_leaf():
@@ -178,3 +178,13 @@ def test_each_step_of_post_processing_has_its_own_switch(candidates, one_species
     (found,) = replace(run, outliner=outliner)([Photo(photo)])
     assert found.mask[150, 220] == (1 if one_species else 2)
     assert found.mask[54, 104] == (0 if drop_specks else 1)
+
+
+def test_a_large_jpeg_is_decoded_once_for_a_leaf_that_spans_half_of_it(tmp_path, monkeypatch):
+    cv2.imwrite(path := tmp_path / "a.jpg", np.full((900, 1200, 3), 90, np.uint8))
+    decoded, decode = [], cv2.imdecode
+    monkeypatch.setattr(cv2, "imdecode", lambda *args: decoded.append(1) or decode(*args))
+    view, photo = View((128, 96), 0), Photo(path)
+    Detector(lambda batch: np.zeros((1, 0, 5)), View((64, 64)), 0.3, view)([photo])
+    view.crop((300, 200, 900, 650), (0, 0, 1200, 900)).cut(photo)
+    assert len(decoded) == 1 and photo.pixels(0.01).shape[1] == 300
