@@ -56,7 +56,7 @@ class Networks:
         for cfg in self._configs.values():
             cfg.randomness.seed = self.seed
             dataset_of(cfg).names = _names(self.division.train + self.division.copies)
-            dataset_of(cfg, "val").update(names=_names(self.scored), indices=None)
+            dataset_of(cfg, "val").names = _names(self.scored)
         # Its last weights are kept, so that the photos behind its score have chosen nothing.
         self._configs["segmenter"].update(val_cfg=None, val_dataloader=None, val_evaluator=None)
 

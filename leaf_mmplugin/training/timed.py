@@ -8,7 +8,6 @@ from mmengine.config import Config
 from mmengine.device import get_device
 
 from leaf_mmplugin.core.progress import say
-from leaf_mmplugin.core.sampling import spread
 from leaf_mmplugin.core.shipped import shipped_config
 from leaf_mmplugin.engine.config.facts import dataset_of, role_of
 from leaf_mmplugin.formats.model_folder import Role
@@ -41,12 +40,13 @@ def timed_config(role: Role, recipe: str, data: VocFolder, plan: Plan) -> Config
         set_input_size(cfg, plan.detector_size if role == "detector" else plan.segmenter_size)
         if role == "segmenter" and plan.shallow:
             cfg.model.backbone.layers = (1, 1, 1, 1)
+        if role == "segmenter" and plan.narrow:
+            cfg.model.backbone.type = "NarrowTIMMBackbone"
         if role == "segmenter" and plan.window:
             dataset_of(cfg).pipeline[0].window = (plan.window, plan.window)
             cfg.train_dataloader.batch_size *= 2
     elif get_device() != "cuda":
         cfg.train_dataloader.batch_size = _LARGEST_CPU_BATCH
-    dataset_of(cfg, "val").indices = spread(range(len(data.samples("val"))), plan.validation_photos)
     return cfg
 
 
