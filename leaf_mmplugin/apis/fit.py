@@ -32,7 +32,7 @@ from leaf_mmplugin.training.fit_faults import Fault
 from leaf_mmplugin.training.fit_job import FitJob
 from leaf_mmplugin.training.fit_networks import Networks
 from leaf_mmplugin.training.fit_plan import plan_fit
-from leaf_mmplugin.training.fit_recipe import Recipe, StarterTrial, choose_recipe
+from leaf_mmplugin.training.fit_recipe import Recipe, StarterTrial, check_request, choose_recipe
 from leaf_mmplugin.training.fit_species import train_species
 from leaf_mmplugin.training.held_out import Division, Judged, divide, summary_of
 from leaf_mmplugin.training.runner import training_on
@@ -100,6 +100,7 @@ def fit(
         claim(out, MODEL, overwrite=overwrite, resume=resume, inputs=inputs) as output,
     ):
         folder = data_set or _reviewed_photos(data, output.unfinished / "data")
+        check_request(recipe, folder, pretrained, start_from)
         quick_check(folder)
         job, division = FitJob(output), divide(folder)
         held_out = division.val or division.train

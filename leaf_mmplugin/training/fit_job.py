@@ -30,8 +30,9 @@ class FitJob:
         """Unless a recipe is asked for, a later try keeps that of the first."""
         if asked == "auto":
             return Choice(**self._remembered("recipe.json", make))
-        self._remembered("recipe.json", make)
-        return make()
+        choice = make()
+        self._remembered("recipe.json", lambda: choice)
+        return choice
 
     def plan(self, make: Callable[[], Plan]) -> Plan:
         """The plan of the first try, whose networks a later one must keep."""

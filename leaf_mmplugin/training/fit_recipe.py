@@ -24,7 +24,7 @@ from leaf_mmplugin.inference.surface.finder import SurfaceFinder
 from leaf_mmplugin.storage.hub import DINOV2_SMALL, WeightsUnavailable, require
 from leaf_mmplugin.training.held_out import Division, Judged, judge, leaf_against_background
 
-__all__ = ["Choice", "Recipe", "StarterTrial", "choose_recipe"]
+__all__ = ["Choice", "Recipe", "StarterTrial", "check_request", "choose_recipe"]
 
 Recipe = Literal["auto", "fast", "main-leaf", "species", "canopy", "paper"]
 
@@ -96,6 +96,23 @@ class StarterTrial:
         return judged
 
 
+def check_request(
+    asked: Recipe, data: VocFolder, pretrained: bool, start_from: Path | str | None
+) -> None:
+    """Refuses what cannot work, before any time is spent."""
+    if asked == "species" and (_species_count(data) < 2 or start_from or not pretrained):
+        raise UsageError(
+            "--recipe species needs data of two or more species, and takes neither --start-from "
+            "nor --no-pretrained."
+        )
+    if start_from and not (source := model_path(start_from)).is_file():
+        read_model(source)
+
+
+def _species_count(data: VocFolder) -> int:
+    return len(data.classes) - 1 if data.kind == "species" else 0
+
+
 def choose_recipe(
     asked: Recipe,
     data: VocFolder,
@@ -106,12 +123,7 @@ def choose_recipe(
     pretrained: bool,
     start_from: Path | str | None,
 ) -> Choice:
-    species = len(data.classes) - 1 if data.kind == "species" else 0
-    if asked == "species" and (species < 2 or start_from or not pretrained):
-        raise UsageError(
-            "--recipe species needs data of two or more species, and takes neither --start-from "
-            "nor --no-pretrained."
-        )
+    species = _species_count(data)
     if data.kind == "cover" and asked != "paper":
         return Choice("canopy", "cover has no single leaves to detect")
     if asked != "auto":
