@@ -164,7 +164,7 @@ def _networks(networks: Networks, starter: Judged, int8: bool, deadline: float) 
     ]
     with job.publishing(assemble_model(job.work_dir("segmenter"), detector)) as draft:
         if int8 and networks.are_finished:
-            add_int8(draft, networks.data)
+            add_int8(draft, networks.data, may_narrow=False)
     return _Trained(judged, faults, networks.are_finished, {"detector": boxes} if boxes else {})
 
 

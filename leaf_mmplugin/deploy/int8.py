@@ -1,34 +1,35 @@
-"""int8 copies of a model's networks, kept only where validation shows that they cost nothing."""
+"""int8 copies of a model's networks, kept only where the model scores as well with them."""
 
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
 from leaf_mmplugin.core.errors import UsageError
-from leaf_mmplugin.core.parallel import map_in_threads
 from leaf_mmplugin.core.progress import say
 from leaf_mmplugin.core.sampling import spread
+from leaf_mmplugin.deploy.int8_marks import Mark, change_from, marks_of
 from leaf_mmplugin.deploy.loading import converted, load_pipeline
 from leaf_mmplugin.formats.images.photos import Photo
-from leaf_mmplugin.formats.model_folder import Role, read_model
+from leaf_mmplugin.formats.model_folder import Role, Stage, read_model
 from leaf_mmplugin.formats.voc.folder import Sample, VocFolder
 from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.inference.runtimes import Network
-from leaf_mmplugin.inference.runtimes.openvino import OpenVinoNetwork, quantise
-from leaf_mmplugin.measure.scores import Comparison, Scores, compare
+from leaf_mmplugin.inference.runtimes.openvino import OpenVinoNetwork, convert_graph, quantise
 from leaf_mmplugin.storage.cache import seal
 
 __all__ = ["Watched", "add_int8", "network_of", "with_networks"]
 
 _SLOTS = {"detector": "finder", "segmenter": "outliner"}
-_CALIBRATION_INPUTS = 16
-_FEWEST_PHOTOS, _MOST_PHOTOS = 16, 50
-_WORTHWHILE_SHARE_OF_TIME = 0.15
-_IOU_CHANGE, _MIOU_LOSS, _BF_LOSS, _LEAF_COUNT_CHANGE = 0.25, 0.2, 0.5, 0.02
+_CHECKED_PHOTOS, _CALIBRATION_INPUTS = 50, 16
+_FEWEST_LESSONS, _MOST_LESSONS, _FEWEST_PHOTOS_A_CLASS = 64, 128, 10
+_WORTHWHILE_SHARE_OF_TIME = 0.1
+_SECONDS_TO_NARROW = 180
 
 
 @dataclass
@@ -51,58 +52,80 @@ class Watched:
         return float(np.median(self.seconds or [0])) * len(self.seconds)
 
 
-@dataclass(frozen=True)
-class _Marks:
-    class_ious: np.ndarray
-    bf: float
-    leaves: int
-
-    def match(self, reference: "_Marks") -> bool:
-        return bool(
-            np.abs(self.class_ious - reference.class_ious).max() < _IOU_CHANGE
-            and self.class_ious.mean() > reference.class_ious.mean() - _MIOU_LOSS
-            and self.bf > reference.bf - _BF_LOSS
-            and abs(self.leaves - reference.leaves) <= _LEAF_COUNT_CHANGE * reference.leaves
-        )
-
-
-def add_int8(folder: Path, data: VocFolder) -> None:
+def add_int8(folder: Path, data: VocFolder, may_narrow: bool = True) -> None:
     """Try the slow stages in turn, the slowest first, and store those that pass in `folder`."""
     model = read_model(folder)
     if model.classes != data.classes:
         raise UsageError(f"{data.root}: has the classes {data.classes}, not {model.classes}.")
     pipeline = load_pipeline(folder, device="cpu", many=True)
-    train, val = data.samples("train"), data.samples("val")
-    samples = spread(val, _MOST_PHOTOS) + spread(train, max(0, _FEWEST_PHOTOS - len(val)))
-    reference = _marks(pipeline, samples)
-
+    has_species = model.kind == "species" and len(model.classes) > 2
+    checked, lessons = _divided(data)
+    reference = marks_of(pipeline, checked)
+    # Telling an unknown species takes the very features that narrowing drops.
+    narrows = may_narrow and not has_species
+    narrows &= len(lessons) >= _FEWEST_LESSONS and _shows_each_class(reference)
+    lessons = lessons if narrows else spread(lessons + checked, _CALIBRATION_INPUTS)
     watched = {role: Watched(network_of(pipeline, role)) for role in model.stages}
-    _marks(with_networks(pipeline, dict(watched)), spread(train, _CALIBRATION_INPUTS))
+    watching = with_networks(pipeline, dict(watched))
+    for sample in lessons:  # in order, so that the same data gives the same copies
+        watching([Photo(sample.photo)])
+
+    def forms_of(role: Role, source: Path) -> Iterator[tuple[str, Path]]:
+        if narrows and role == "segmenter":
+            with TemporaryDirectory() as scratch:
+                stage, inputs = model.stages[role], spread(watched[role].inputs, _MOST_LESSONS)
+                if _store_narrowed(stage, inputs, Path(scratch)):
+                    yield "narrowed segmenter", Path(scratch)
+        yield role, source
+
     worthwhile = _WORTHWHILE_SHARE_OF_TIME * sum(stage.cost for stage in watched.values())
     for role in sorted(watched, key=lambda role: -watched[role].cost):
-        stage = model.stages[role]
-        if watched[role].cost < worthwhile or not (source := converted(stage, role)):
+        copy = model.stages[role].int8_folder
+        if watched[role].cost < worthwhile or not (source := converted(model.stages[role], role)):
             continue
-        kept = False
-        try:
-            inputs = spread(watched[role].inputs, 2 * _CALIBRATION_INPUTS)
-            stage.int8_folder.mkdir(parents=True)
-            quantise(source, inputs, stage.int8_folder)
-            seal(stage.int8_folder)
-            network = OpenVinoNetwork(stage.int8_folder, pipeline.workers, exact=True)
-            candidate = with_networks(pipeline, {role: network})
-            marks = _marks(candidate, samples)
-            kept = marks.match(reference)
-        finally:
-            if not kept:
-                shutil.rmtree(stage.int8_folder, ignore_errors=True)
-        change = np.abs(marks.class_ious - reference.class_ious).max()
-        say(
-            f"int8 for the {role}: {'kept' if kept else 'not kept'}. A class's IoU moves by up to "
-            f"{change:.2f}, mBF by {marks.bf - reference.bf:+.2f}, and the leaves from "
-            f"{reference.leaves} to {marks.leaves}."
-        )
-        pipeline = candidate if kept else pipeline
+        for title, form in forms_of(role, source):
+            kept = False
+            try:
+                copy.mkdir(parents=True)
+                quantise(form, spread(watched[role].inputs, _CALIBRATION_INPUTS), copy)
+                seal(copy)
+                network = OpenVinoNetwork(copy, pipeline.workers, exact=True)
+                candidate = with_networks(pipeline, {role: network})
+                change = change_from(reference, marks_of(candidate, checked), has_species)
+                kept = change.is_harmless
+            finally:
+                if not kept:
+                    shutil.rmtree(copy, ignore_errors=True)
+            say(f"int8 for the {title}: {'kept' if kept else 'not kept'}. {change}")
+            if kept:
+                pipeline = candidate
+                break
+
+
+def _divided(data: VocFolder) -> tuple[list[Sample], list[Sample]]:
+    """The photos that judge a copy, and others to make it from."""
+    checked, train = spread(data.samples("val"), _CHECKED_PHOTOS), data.samples("train")
+    checked += spread(train, _CHECKED_PHOTOS - len(checked))
+    taken = {sample.name for sample in checked}
+    return checked, spread([one for one in train if one.name not in taken], _MOST_LESSONS)
+
+
+def _shows_each_class(marks: Sequence[Mark]) -> bool:
+    photos = np.sum([mark.comparison.confusion.any(axis=1) for mark in marks], axis=0)
+    return bool(photos.min() >= _FEWEST_PHOTOS_A_CLASS)
+
+
+def _store_narrowed(stage: Stage, inputs: list[np.ndarray], folder: Path) -> bool:
+    from leaf_mmplugin.deploy.low_rank import narrow
+    from leaf_mmplugin.models.stored import load_graph
+
+    graph: Any = load_graph(stage, "segmenter")
+    # The gradient of any other graph need not be that of its answers.
+    if not (inputs and graph.is_plain and narrow(graph, inputs, _SECONDS_TO_NARROW)):
+        return False
+    graph.any_size |= stage.test_pipeline is not None
+    convert_graph(graph, stage.size, folder)
+    return True
 
 
 def network_of(pipeline: Pipeline, role: Role) -> Network:
@@ -114,18 +137,3 @@ def with_networks(pipeline: Pipeline, networks: dict[Role, Network]) -> Pipeline
         slot = _SLOTS[role]
         pipeline = replace(pipeline, **{slot: replace(getattr(pipeline, slot), network=network)})
     return pipeline
-
-
-def _marks(pipeline: Pipeline, samples: Sequence[Sample]) -> _Marks:
-    def run(sample: Sample) -> tuple[Comparison, int]:
-        (found,) = pipeline([Photo(sample.photo)])
-        true, _ = sample.read_labels()
-        return compare(found.mask, true, len(pipeline.classes)), len(found.leaves)
-
-    scores, leaves = Scores(pipeline.classes), 0
-    for comparison, count in map_in_threads(run, samples, pipeline.workers):
-        scores.add(comparison)
-        leaves += count
-    summary = scores.summary()
-    ious = [of_class["IoU"] or 0 for of_class in summary["classes"].values()]
-    return _Marks(np.array(ious), summary["mBF"] or 0, leaves)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from leaf_mmplugin import apis
-from leaf_mmplugin.deploy import int8
+from leaf_mmplugin.deploy import int8, int8_marks
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import read_model
 from leaf_mmplugin.formats.voc.writer import write_index, write_sample
@@ -25,8 +25,8 @@ def data(tmp_path_factory):
 
 def pack_with_limit(limit, data, out):
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("_IOU_CHANGE", "_MIOU_LOSS", "_BF_LOSS", "_LEAF_COUNT_CHANGE"):
-            patch.setattr(int8, name, limit)
+        for name in ("_IOU_LOSS", "_MIOU_LOSS", "_BF_LOSS", "_LEAF_COUNT_CHANGE"):
+            patch.setattr(int8_marks, name, limit)
         return apis.pack("starter", detector="none", data=data, out=out)
 
 
@@ -43,8 +43,15 @@ def test_a_copy_that_passes_is_used_and_is_near_the_reference(in_int8):
     assert 0.97 < np.mean(quick.mask == exact.mask) < 1
 
 
-def test_a_copy_that_changes_the_scores_is_not_kept(data, tmp_path):
-    assert not list(pack_with_limit(1e-9, data, tmp_path / "model").rglob("*.xml"))
+def test_a_plain_copy_is_tried_after_a_narrowed_one_and_neither_is_kept_if_it_fails(
+    data, tmp_path, monkeypatch, capsys
+):
+    for name in ("_CHECKED_PHOTOS", "_FEWEST_LESSONS", "_FEWEST_PHOTOS_A_CLASS"):
+        monkeypatch.setattr(int8, name, 2)
+    monkeypatch.setattr("leaf_mmplugin.deploy.low_rank._STEPS", 1)
+    assert not list(pack_with_limit(-100, data, tmp_path / "model").rglob("*.xml"))
+    said = [line.split(".")[0] for line in capsys.readouterr().err.splitlines() if "int8" in line]
+    assert said == [f"int8 for the {one}: not kept" for one in ("narrowed segmenter", "segmenter")]
 
 
 @pytest.mark.parametrize("checksums", [True, False])
