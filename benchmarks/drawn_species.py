@@ -28,7 +28,7 @@ from leaf_mmplugin.training.timed import timed_config, train_until
 SPECIES = [random_species(np.random.default_rng(index), f"species_{index}") for index in range(40)]
 CLASSES = ["background", *(species.name for species in SPECIES)]
 LONGEST_DRAWN_SIDE = 1000
-PLAN = Plan((640, 480), (512, 512), detector_share=0.4, validation_photos=40, window=192)
+PLAN = Plan((320, 256), (512, 512), detector_share=0.25, validation_photos=40, window=192)
 
 
 def scene_of_size(seed: int, size: tuple[int, int], leaves: int = 1) -> DrawnScene:
@@ -62,13 +62,13 @@ def write_repeating_data(root: Path, size: tuple[int, int], leaves: int, count: 
 
 
 def train_detector(data: Path, seconds: float, folder: Path) -> None:
-    """YOLOv8m for 640 px, widened from the starter's YOLOv8n after that has trained on the data."""
+    """YOLOv8m for 320 px, widened from the starter's YOLOv8n after that has trained on the data."""
     cfg = timed_config("detector", "fast", VocFolder(data), PLAN)
     cfg.load_from = str(weights_path(STARTER, "detector"))
-    cfg.train_cfg.validate_at, cfg.train_dataloader.batch_size = [1.0], 4
+    cfg.train_cfg.validate_at, cfg.train_dataloader.batch_size = [1.0], 8
     cfg.train_dataloader.dataset.pipeline[1].scaling_ratio_range = (0.5, 1.5)  # as the paper's
     train_until(cfg, folder / "narrow", time.monotonic() + seconds)
-    widen(folder / "narrow", (640, 640), folder / "detector")
+    widen(folder / "narrow", (320, 320), folder / "detector")
 
 
 def train_segmenter(data: Path, seconds: float, folder: Path) -> None:
