@@ -62,8 +62,8 @@ class Timed:
         return 1000 * (self.whole.seconds - self.one.seconds) / (self.count - 1)
 
 
-def ours(model: Path | str) -> Command:
-    return lambda photos, out: (*LEAFSEG, "predict", photos, "--model", model, "--out", out)
+def ours(model: Path | str, *flags: str) -> Command:
+    return lambda photos, out: (*LEAFSEG, "predict", photos, "--model", model, "--out", out, *flags)
 
 
 def peer(name: str, *words: object) -> Command:

@@ -24,9 +24,12 @@ def main() -> None:
     parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS))
     parser.add_argument("--minutes", type=float, default=10, help="for `fit` and for each peer")
     parser.add_argument("--paper-minutes", type=float, default=20, help="for the paper's networks")
+    parser.add_argument("--fast", type=Path, help="a model that `fit` has made of bracol already")
     parser.add_argument("--json", type=Path, help="also write the rows to this file")
     flags = parser.parse_args()
-    bench = Workbench(flags.bracol, flags.work.resolve(), flags.minutes, flags.paper_minutes)
+    bench = Workbench(
+        flags.bracol, flags.work.resolve(), flags.minutes, flags.paper_minutes, flags.fast
+    )
     if any(flags.work.glob("*")) and not any(flags.work.glob("*.done")):
         parser.error(f"{flags.work}: holds other files; give a new folder")
     shutil.rmtree(bench.scratch, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Where a two-stage model's time goes on a data set's val photos, and what shortcuts would cost.
+"""Where a two-stage model's time goes on a data set's val photos.
 
     python benchmarks/stage_times.py MODEL DATA
 
@@ -8,7 +8,6 @@ One photo at a time, from the file to its mask in memory. int8 is forced here, w
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from leaf_mmplugin.core.sampling import spread
@@ -17,8 +16,6 @@ from leaf_mmplugin.deploy.loading import converted, load_pipeline
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import Role, read_model
 from leaf_mmplugin.formats.voc.folder import VocFolder
-from leaf_mmplugin.inference.detector import Detector
-from leaf_mmplugin.inference.geometry import View
 from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.inference.runtimes import Network
 from leaf_mmplugin.inference.runtimes.openvino import OpenVinoNetwork, quantise
@@ -56,12 +53,7 @@ def main(model: Path, data: VocFolder, scratch: Path) -> None:
         (scratch / role).mkdir()
         quantise(source, spread(watched.inputs, 16), scratch / role)
         networks[role] = OpenVinoNetwork(scratch / role, exact=True)
-    pipeline = with_networks(pipeline, networks)
-    print_row("Both in int8", pipeline, data)
-    assert isinstance(pipeline.finder, Detector)
-    width, height = (32 * -(-side // 64) for side in pipeline.finder.view.size)
-    halved = replace(pipeline, finder=replace(pipeline.finder, view=View((width, height))))
-    print_row(f"The same, detecting at {width} px", halved, data)
+    print_row("Both in int8", with_networks(pipeline, networks), data)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Seconds a step of the paper's segmenter: with our data pipeline, hooks and loss, or with MMSeg's.
 
-python benchmarks/training_steps.py DATA ours|stock RESULT.json
+python benchmarks/training_steps.py DATA ours|stock RESULT.json [--profile]
 """
 
 import json
@@ -19,7 +19,7 @@ from leaf_mmplugin.formats.voc.folder import VocFolder
 from leaf_mmplugin.models.decode_heads.quick_loss import QuickLossHead
 from leaf_mmplugin.training.runner import open_runner
 
-PROFILED_STEPS = 10
+PROFILED_STEPS, PROFILED_CPU_STEPS = 10, 3
 STOCK_PIPELINE = [  # as in MMSeg's pascal_voc12.py
     dict(type="LoadImageFromFile"),
     dict(type="LoadAnnotations"),
@@ -32,19 +32,22 @@ STOCK_PIPELINE = [  # as in MMSeg's pascal_voc12.py
 
 
 class ProfileHook(Hook):
-    """Prints the GPU's longest kernels in the steps before `last`."""
+    """Prints the longest operations of the GPU, or else of the CPU, in the steps before `last`."""
 
     def __init__(self, last: int) -> None:
-        self.last, self.profile = last, torch.profiler.profile()
+        self.on_gpu, self.profile = torch.cuda.is_available(), torch.profiler.profile()
+        self.last, self.steps = last, PROFILED_STEPS if self.on_gpu else PROFILED_CPU_STEPS
 
     def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
-        if runner.iter == self.last - PROFILED_STEPS:
+        if runner.iter == self.last - self.steps:
             self.profile.start()
         elif runner.iter == self.last:
-            torch.cuda.synchronize()
+            if self.on_gpu:
+                torch.cuda.synchronize()
             self.profile.stop()
-            print(f"The sums of {PROFILED_STEPS} steps:")
-            print(self.profile.key_averages().table("self_device_time_total", row_limit=25))
+            print(f"The sums of {self.steps} steps:")
+            key = "self_device_time_total" if self.on_gpu else "self_cpu_time_total"
+            print(self.profile.key_averages().table(key, row_limit=25))
 
 
 def time_steps(
@@ -88,7 +91,7 @@ def time_steps(
             head = runner.model.decode_head
             head.loss_by_feat = super(QuickLossHead, head).loss_by_feat
         if profile:
-            runner.register_hook(ProfileHook(warm_up // 2))
+            runner.register_hook(ProfileHook(warm_up // 2 if on_gpu else warm_up + steps - 1))
         runner.train()
     step, waiting = (
         float(runner.message_hub.get_scalar(f"train/{name}").mean(steps))
@@ -99,5 +102,7 @@ def time_steps(
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        figures = time_steps(Path(sys.argv[1]), sys.argv[2], 2, 4, Path(folder))
+        figures = time_steps(
+            Path(sys.argv[1]), sys.argv[2], 3, 4, Path(folder), "--profile" in sys.argv
+        )
     Path(sys.argv[3]).write_text(json.dumps(figures))

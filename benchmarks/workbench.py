@@ -25,6 +25,7 @@ class Workbench:
     folder: Path
     minutes: float
     paper_minutes: float
+    fitted: Path | None = None
 
     @property
     def scratch(self) -> Path:
@@ -46,13 +47,10 @@ class Workbench:
             "bracol", lambda out: time_command(*LEAFSEG, "convert", *sources, *options, out)
         )
 
-    def fast_model(self, share: float = 1) -> Path:
-        call = *LEAFSEG, "fit", self.data(), "--minutes", share * self.minutes, "--out"
-        return self.made(f"fast_{share * self.minutes:g}", lambda out: time_command(*call, out))
-
-    def packed_for_int8(self, model: Path) -> Path:
-        call = *LEAFSEG, "pack", model, "--data", self.data(), "--out"
-        return self.made(f"{model.name}_int8", lambda out: time_command(*call, out))
+    def fast_model(self) -> Path:
+        call = *LEAFSEG, "fit", self.data(), "--minutes", self.minutes, "--out"
+        name = f"fast_{self.minutes:g}"
+        return self.fitted or self.made(name, lambda out: time_command(*call, out))
 
     def peer_model(self, peer: str) -> Path:
         call = *script(f"peers/{peer}"), "train", self.data()
