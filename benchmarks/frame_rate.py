@@ -57,7 +57,7 @@ def main() -> None:
     sets = [VocFolder(one) for one in filter(None, [flags.data, *flags.other])]
     model, size = read_model(flags.model), (flags.side, flags.side)
     model.stages["segmenter"] = replace(model.stages["segmenter"], size=size, test_pipeline=None)
-    pipelines = {}
+    pipelines: dict[str, Pipeline] = {}
     with tempfile.TemporaryDirectory() as scratch:
         for title, narrows in FORMS if flags.data else FORMS[:2]:
             write_model(folder := Path(scratch) / title, model)
