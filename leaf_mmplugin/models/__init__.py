@@ -3,7 +3,6 @@
 import leaf_mmplugin.compat  # noqa: F401  (MMSeg and MMDet do not import without it)
 from leaf_mmplugin.models.backbones.by_name import ChannelsLastTIMMBackbone
 from leaf_mmplugin.models.backbones.dinov2 import DINOv2
-from leaf_mmplugin.models.backbones.narrow import NarrowTIMMBackbone
 from leaf_mmplugin.models.backbones.thelr547v1 import ThelR547v1
 from leaf_mmplugin.models.decode_heads.baselines import AnySizeLRASPPHead, UNetHead
 from leaf_mmplugin.models.decode_heads.dense_sp import DenseSPHead
@@ -24,7 +23,6 @@ __all__ = [
     "DINOv2",
     "DenseSPHead",
     "EdgePixelSampler",
-    "NarrowTIMMBackbone",
     "SlimHead",
     "SoftIoULoss",
     "ThelR547Head",

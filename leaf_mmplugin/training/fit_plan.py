@@ -36,8 +36,6 @@ class Plan:
     """Keep only the first block of each of ResNet-18's stages."""
     seconds_to_score: float = 0.1
     """One photo."""
-    narrow: bool = False
-    """Halve the channels inside those blocks."""
 
 
 def plan_fit(data: VocFolder, minutes: float, one_stage: bool, main_leaf: bool = False) -> Plan:
@@ -89,7 +87,6 @@ def plan_fit(data: VocFolder, minutes: float, one_stage: bool, main_leaf: bool =
         window=window if data.kind == "parts" and per_photo < _ONE_LEAF_A_PHOTO else None,
         shallow=shallow,
         seconds_to_score=reading + 0.05 * per_photo,
-        narrow=shallow and data.kind == "parts",  # which need fewer features than species do
     )
 
 

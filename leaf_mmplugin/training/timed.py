@@ -40,8 +40,6 @@ def timed_config(role: Role, recipe: str, data: VocFolder, plan: Plan) -> Config
         set_input_size(cfg, plan.detector_size if role == "detector" else plan.segmenter_size)
         if role == "segmenter" and plan.shallow:
             cfg.model.backbone.layers = (1, 1, 1, 1)
-        if role == "segmenter" and plan.narrow:
-            cfg.model.backbone.type = "NarrowTIMMBackbone"
         if role == "segmenter" and plan.window:
             dataset_of(cfg).pipeline[0].window = (plan.window, plan.window)
             cfg.train_dataloader.batch_size *= 2

@@ -21,19 +21,3 @@ def test_a_short_fit_takes_part_of_imagenets_resnet(
     assert [len(backbone[f"layer{stage}"]) for stage in (1, 2, 3)] == [blocks] * 3
     whole = timm.create_model("resnet18").state_dict()
     assert all(whole[name].shape == one.shape for name, one in backbone.state_dict().items())
-
-
-@pytest.mark.parametrize(
-    ("kind", "minutes", "channels"), [("parts", 10, 32), ("parts", 600, 64), ("species", 10, 64)]
-)
-def test_only_a_short_fit_of_parts_halves_the_blocks(
-    drawn_data, monkeypatch, kind, minutes, channels
-):
-    monkeypatch.setattr(fit_plan, "core_count", lambda: 2)
-    monkeypatch.setattr(fit_plan, "_GPU_IN_PAIRS_OF_CORES", 1)
-    data = VocFolder(drawn_data)
-    data.kind = kind
-    plan = fit_plan.plan_fit(data, minutes, one_stage=False)
-    config = without_starting_weights(timed_config("segmenter", "fast", data, plan).model)
-    block = build_network(config, "segmenter").backbone.timm_model.layer1[0]
-    assert len(block.conv1.weight) == channels
