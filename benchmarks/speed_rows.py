@@ -60,6 +60,9 @@ def _against(bench: Workbench, peers: dict[str, Command]) -> Iterator[Row]:
         us = timed(bench, ours(bench.fast_model(), "--runtime", runtime), photos)
         them, truth = timed(bench, command, photos), bench.bracol / "annotations/val"
         yield versus(f"`predict --runtime {runtime}`, `fast`, bracol", title, us, them, 2, truth)
+        if runtime == "auto":
+            us = timed(bench, ours(bench.packed_model()), photos)
+            yield versus("`predict`, `fast` after `pack --data`", title, us, them, 2, truth)
 
 
 def limit(bench: Workbench) -> Iterator[Row]:

@@ -52,6 +52,10 @@ class Workbench:
         name = f"fast_{self.minutes:g}"
         return self.fitted or self.made(name, lambda out: time_command(*call, out))
 
+    def packed_model(self) -> Path:
+        call = *LEAFSEG, "pack", self.fast_model(), "--data", self.data(), "--out"
+        return self.made(f"{self.fast_model().name}_packed", lambda out: time_command(*call, out))
+
     def peer_model(self, peer: str) -> Path:
         call = *script(f"peers/{peer}"), "train", self.data()
         return self.made(

@@ -7,6 +7,7 @@ from importlib import import_module
 
 import typer
 
+from leaf_mmplugin.core.allocator import keep_freed_memory
 from leaf_mmplugin.core.errors import LeafError, explained_imports
 from leaf_mmplugin.core.idle_warnings import without_idle_warnings
 from leaf_mmplugin.core.progress import say
@@ -24,6 +25,7 @@ _OWN_PARSER = dict(allow_extra_args=True, ignore_unknown_options=True, help_opti
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows is not UTF-8
+    keep_freed_memory()
     try:
         with explained_imports(), without_idle_warnings():
             _app()(arguments, prog_name="leafseg")

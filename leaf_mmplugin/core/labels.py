@@ -42,10 +42,13 @@ def frame_of(labels: np.ndarray) -> np.ndarray:
     return np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
 
 
-def paint(target: np.ndarray, labels: np.ndarray | int, where: np.ndarray) -> None:
-    """As `target[where] = labels` for a uint8 `where`, but several times faster."""
-    source = labels if isinstance(labels, np.ndarray) else np.full_like(target, labels)
-    cv2.copyTo(source, where, target)
+def paint(target: np.ndarray, label: int, where: np.ndarray) -> None:
+    """As `target[where] = label` for a uint8 `where` of 0 and 1, but several times faster."""
+    if where.size <= 4:  # OpenCV would take it for a colour
+        target[where > 0] = label
+        return
+    depth = cv2.CV_8U if target.dtype == np.uint8 else cv2.CV_16U
+    cv2.add(where, (label - 1, 0, 0, 0), target, where, depth)  # type: ignore[call-overload]
 
 
 def count_classes(mask: np.ndarray, likely: Iterable[int] = ()) -> dict[int, int]:
@@ -53,12 +56,14 @@ def count_classes(mask: np.ndarray, likely: Iterable[int] = ()) -> dict[int, int
 
     A mask holds few classes, so asking for each in turn is far quicker than a histogram.
     """
-    counts = {}
-    remaining = np.count_nonzero(mask)
-    for class_id in dict.fromkeys([*likely, *range(1, 256)]):
+    counts: dict[int, int] = {}
+    remaining, highest = cv2.countNonZero(mask), int(mask.max(initial=0))
+    unasked = dict.fromkeys(one for one in (*likely, *range(1, highest + 1)) if 0 < one <= highest)
+    for place, class_id in enumerate(unasked, start=1):
         if not remaining:
             break
-        if count := int(np.count_nonzero(mask == class_id)):
+        is_last = place == len(unasked)
+        if count := remaining if is_last else cv2.countNonZero((mask == class_id).view(np.uint8)):
             counts[class_id] = count
             remaining -= count
     return counts

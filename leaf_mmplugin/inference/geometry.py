@@ -112,6 +112,11 @@ class Crop:
         levels = cv2.addWeighted(odds, _LEVELS_A_LOGIT, odds, 0, EVEN + 0.5, dtype=cv2.CV_8U)
         return cv2.resize(levels, self.window_size, interpolation=cv2.INTER_LINEAR_EXACT)
 
+    def positive(self, odds: np.ndarray) -> np.ndarray:
+        """1 where the enlarged `odds` are above zero, and else 0."""
+        levels = self.enlarge(odds)
+        return cv2.threshold(levels, EVEN, 1, cv2.THRESH_BINARY, levels)[1]
+
 
 def pad_box(box: Box, margin: float, bounds: Box) -> Box:
     """`box` with an equal rim on all sides, `margin` times its mean side, within `bounds`."""

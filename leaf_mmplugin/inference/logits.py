@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.core.labels import paint, resize_labels
-from leaf_mmplugin.inference.geometry import EVEN, Crop
+from leaf_mmplugin.inference.geometry import Crop
 
 __all__ = ["CropLogits", "softmax"]
 
@@ -48,16 +48,28 @@ class CropLogits:
 
     def best_classes(self, first: int = 0) -> np.ndarray:
         """The best class from `first` on at each pixel of the window, at the photo's scale."""
+        classes = np.empty(self.crop.window_size[::-1], np.uint8)
+        self.paint_classes(classes, first)
+        return classes
+
+    def paint_classes(
+        self, target: np.ndarray, first: int, where: np.ndarray | None = None
+    ) -> None:
+        """Writes `best_classes` into `target`, or only `where` that is 1."""
         candidates = self.values[first:]
         wins = (candidates == candidates.max(axis=0)).any(axis=(1, 2))
         base, *rivals = (np.flatnonzero(wins) + first).tolist()
-        classes = np.full(self.crop.window_size[::-1], base, np.uint8)
+        if where is None:
+            target.fill(base)
+        else:
+            paint(target, base, where)
         best = self.values[base]
         for rival in rivals:  # each paints over those before it, where it leads them all
-            lead = self.crop.enlarge(self.crop.uncut(self.values[rival] - best))
-            paint(classes, rival, where=(lead > EVEN).view(np.uint8))
+            leads = self.crop.positive(self.crop.uncut(self.values[rival] - best))
+            if where is not None:
+                leads &= where
+            paint(target, rival, leads)
             best = np.maximum(best, self.values[rival])
-        return classes
 
     def argmax(self) -> np.ndarray:
         """MMSeg's mask: each pixel's best class once all logits are enlarged to the window.

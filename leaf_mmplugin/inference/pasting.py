@@ -30,20 +30,28 @@ def paste_leaves(
     leaves = []
     for number, outline in enumerate(outlines, start=1):
         crop = outline.logits.crop
-        leafness = crop.enlarge(outline.leafness)
-        won = leafness > EVEN
-        if held_by is not None:
-            held = held_by[crop.slices]
-            if np.count_nonzero(won & (held > EVEN)) > _SAME_LEAF_OVERLAP * np.count_nonzero(won):
-                continue  # a second box around a leaf that is already there
-            won = leafness > held
-            np.maximum(held, leafness, out=held)
+        won = crop.positive(outline.leafness) if held_by is None else _won(outline, held_by)
+        if won is None:
+            continue
         leaves.append(_voted(number, crop.window, outline.logits, outline.inside, kind))
-        votes = kind != "parts" and postprocess.one_species_per_leaf
-        classes = leaves[-1].class_id if votes else outline.logits.best_classes(first=1)
-        paint(mask[crop.slices], classes, where=won.view(np.uint8))
-        paint(objects[crop.slices], number, where=won.view(np.uint8))
+        if kind != "parts" and postprocess.one_species_per_leaf:
+            paint(mask[crop.slices], leaves[-1].class_id, where=won)
+        else:
+            outline.logits.paint_classes(mask[crop.slices], first=1, where=won)
+        paint(objects[crop.slices], number, where=won)
     return in_reading_order(mask, objects, leaves)
+
+
+def _won(outline: Outline, held_by: np.ndarray) -> np.ndarray | None:
+    """Where it beats the odds in `held_by`, which it raises. None for a second box on a leaf."""
+    crop = outline.logits.crop
+    leafness, held = crop.enlarge(outline.leafness), held_by[crop.slices]
+    own = leafness > EVEN
+    if np.count_nonzero(own & (held > EVEN)) > _SAME_LEAF_OVERLAP * np.count_nonzero(own):
+        return None
+    won = leafness > held
+    np.maximum(held, leafness, out=held)
+    return won.view(np.uint8)
 
 
 def paste_whole(logits: CropLogits, kind: Kind, postprocess: Postprocess) -> Segmentation:
@@ -54,7 +62,7 @@ def paste_whole(logits: CropLogits, kind: Kind, postprocess: Postprocess) -> Seg
     if kind == "cover":
         mask = objects = logits.best_classes() if postprocess.drop_specks else logits.argmax()
     elif postprocess.drop_specks:
-        objects = number_leaves((logits.crop.enlarge(logits.leafness) > EVEN).view(np.uint8))
+        objects = number_leaves(logits.crop.positive(logits.leafness))
     else:
         objects = number_leaves(mask := logits.argmax())
     coarse = resize_labels(objects, logits.leafness.shape)

@@ -118,10 +118,7 @@ class Traits:
     ) -> dict[str, Any]:
         """Of all plant pixels together: the canopy. Given `of_leaves`' rows, it is quicker."""
         mask = found.mask
-        if mask.max() <= 1:  # the usual case, in half the time
-            counts = {1: int(np.count_nonzero(mask))}
-        else:
-            counts = count_classes(mask, likely=[leaf.class_id for leaf in found.leaves])
+        counts = count_classes(mask, likely=[leaf.class_id for leaf in found.leaves])
         area = sum(counts.values())
         row: dict[str, Any] = _areas(area, scale.cm2_per_pixel(mask))
         if not area and self.kind != "cover":  # a missed leaf has no area, and 0 would pass for one

@@ -1,7 +1,5 @@
 """Hooks that make a training step faster."""
 
-import ctypes
-import platform
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -14,6 +12,7 @@ from mmengine.runner import Runner
 from torch import Tensor, nn
 from torch.nn.functional import conv2d
 
+from leaf_mmplugin.core.allocator import keep_freed_memory
 from leaf_mmplugin.engine.config.facts import model_of
 from leaf_mmplugin.models.memory_layout import takes_channels_last
 
@@ -25,27 +24,23 @@ __all__ = [
     "use_channels_last",
 ]
 
-# Settings of glibc's mallopt, and the values at which it would have left them by itself.
-_TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4
-_KEEPING = {_MMAP_MAX: 0, _TRIM_THRESHOLD: -1}
-_USUAL = {_MMAP_MAX: 65536, _MMAP_THRESHOLD: 32 << 20, _TRIM_THRESHOLD: 64 << 20}
-
 
 @HOOKS.register_module()
 class KeepMemoryHook(Hook):
-    """glibc gives each large tensor back to the kernel, which must then clear it again page by
-    page. On a CPU that is two fifths of a step, so this turns it off while training lasts.
+    """On a CPU, getting fresh memory for each tensor is two fifths of a step.
 
-    It also spares the copy that each of MobileNetV2's activations would make of its input.
+    So the process keeps what it frees while training lasts, and MobileNetV2's activations make no
+    copy of their input.
     """
 
     def before_train(self, runner: Runner) -> None:
-        _tune_allocator(runner, _KEEPING)
         if next(runner.model.parameters()).is_cpu:
+            keep_freed_memory(all_of_it=True)
             clamp_in_place(runner.model)
 
     def after_train(self, runner: Runner) -> None:
-        _tune_allocator(runner, _USUAL)
+        if next(runner.model.parameters()).is_cpu:
+            keep_freed_memory()
 
 
 def clamp_in_place(model: nn.Module) -> None:
@@ -70,14 +65,6 @@ class _Clamp(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Tensor:
         return torch.ops.aten.hardtanh_backward(gradients[0], *context.saved_tensors, 0, 6)
-
-
-def _tune_allocator(runner: Runner, settings: dict[int, int]) -> None:
-    if platform.libc_ver()[0] == "glibc" and next(runner.model.parameters()).is_cpu:
-        glibc = ctypes.CDLL(None)
-        for setting, value in settings.items():
-            glibc.mallopt(setting, value)
-        glibc.malloc_trim(0)
 
 
 @HOOKS.register_module()
