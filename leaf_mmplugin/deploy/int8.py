@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from leaf_mmplugin.core.errors import UsageError
+from leaf_mmplugin.core.errors import UsageError, first_sentence
 from leaf_mmplugin.core.progress import say
 from leaf_mmplugin.core.sampling import spread
 from leaf_mmplugin.deploy.int8_marks import Mark, change_from, marks_of
@@ -120,11 +120,15 @@ def _store_narrowed(stage: Stage, inputs: list[np.ndarray], folder: Path) -> boo
     from leaf_mmplugin.models.stored import load_graph
 
     graph: Any = load_graph(stage, "segmenter")
-    # The gradient of any other graph need not be that of its answers.
-    if not (inputs and graph.is_plain and narrow(graph, inputs, _SECONDS_TO_NARROW)):
-        return False
     graph.any_size |= stage.test_pipeline is not None
-    convert_graph(graph, stage.size, folder)
+    try:
+        # The gradient of any other graph need not be that of its answers.
+        if not (inputs and graph.is_plain and narrow(graph, inputs, _SECONDS_TO_NARROW)):
+            return False
+        convert_graph(graph, stage.size, folder)
+    except (AttributeError, RuntimeError) as error:  # a layer may look into its convolutions
+        say(f"The segmenter cannot be narrowed ({first_sentence(error)}).")
+        return False
     return True
 
 

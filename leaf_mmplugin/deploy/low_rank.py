@@ -45,7 +45,8 @@ class _Observed:
         rows = rows[:: len(rows) // _PIXELS_AN_INPUT | 1].double()
         self.samples += len(rows)
         self.total, self.products = self.total + rows.sum(dim=0), self.products + rows.T @ rows
-        output.register_hook(self._watch_gradient)
+        if output.requires_grad:  # a frozen backbone may run without gradients
+            output.register_hook(self._watch_gradient)
 
     def _watch_gradient(self, gradient: Tensor) -> None:
         rows, so_far = _rows(gradient), self.gradient_products
@@ -102,7 +103,7 @@ def narrow(graph: nn.Module, inputs: Sequence[np.ndarray], seconds: float) -> fl
     batches = _varied(inputs)
     layers = {
         name: _Observed(layer)
-        for name, layer in graph.requires_grad_(False).named_modules()
+        for name, layer in graph.requires_grad_().named_modules()
         if type(layer) is nn.Conv2d and layer.groups == 1
     }
     allowed = _HARM * _observe(
@@ -150,7 +151,7 @@ def _observe(
     random, variance = torch.Generator().manual_seed(0), 0.0
     deadline = time.monotonic() + seconds
     for pixels in batches:
-        logits = graph(pixels.float().requires_grad_())
+        logits = graph(pixels)
         shares = logits.detach().softmax(dim=1)
         noise = torch.randn(shares.shape, generator=random) * shares.sqrt()
         logits.backward(noise - shares * noise.sum(dim=1, keepdim=True))
@@ -159,6 +160,7 @@ def _observe(
             break
     for hook in hooks:
         hook.remove()
+    graph.requires_grad_(False).zero_grad()
     return variance
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from leaf_mmplugin import apis
-from leaf_mmplugin.deploy import int8, int8_marks
+from leaf_mmplugin.deploy import int8, int8_marks, low_rank
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import read_model
 from leaf_mmplugin.formats.voc.writer import write_index, write_sample
@@ -43,15 +43,27 @@ def test_a_copy_that_passes_is_used_and_is_near_the_reference(in_int8):
     assert 0.97 < np.mean(quick.mask == exact.mask) < 1
 
 
-def test_a_plain_copy_is_tried_after_a_narrowed_one_and_neither_is_kept_if_it_fails(
-    data, tmp_path, monkeypatch, capsys
-):
+@pytest.fixture
+def narrowing_on_few_photos(monkeypatch):
     for name in ("_CHECKED_PHOTOS", "_FEWEST_LESSONS", "_FEWEST_PHOTOS_A_CLASS"):
         monkeypatch.setattr(int8, name, 2)
-    monkeypatch.setattr("leaf_mmplugin.deploy.low_rank._STEPS", 1)
+    monkeypatch.setattr(low_rank, "_STEPS", 1)
+
+
+def test_a_plain_copy_is_tried_after_a_narrowed_one_and_neither_is_kept_if_it_fails(
+    data, tmp_path, narrowing_on_few_photos, capsys
+):
     assert not list(pack_with_limit(-100, data, tmp_path / "model").rglob("*.xml"))
     said = [line.split(".")[0] for line in capsys.readouterr().err.splitlines() if "int8" in line]
     assert said == [f"int8 for the {one}: not kept" for one in ("narrowed segmenter", "segmenter")]
+
+
+def test_a_network_that_cannot_be_narrowed_still_gets_its_copy(
+    data, tmp_path, narrowing_on_few_photos, monkeypatch, capsys
+):
+    monkeypatch.setattr(low_rank, "narrow", lambda graph, *_: graph.no_such_layer)
+    assert list(pack_with_limit(5, data, tmp_path / "model").rglob("*.xml"))
+    assert "cannot be narrowed" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("checksums", [True, False])

@@ -72,3 +72,10 @@ def test_the_time_limits_the_inputs_that_it_sees():
     graph.register_forward_hook(lambda *_: calls.append(1))
     low_rank.narrow(graph, INPUTS, 0)
     assert len(calls) == 1
+
+
+def test_layers_that_run_without_gradients_stay_whole():
+    graph = Graph(padding=1)
+    graph.stem.forward = torch.no_grad()(lambda batch, stem=graph.stem[0]: stem(batch).relu())
+    assert low_rank.narrow(graph, INPUTS, 60) < 0.5
+    assert type(graph.stem[0]) is nn.Conv2d and type(graph.wide) is nn.Sequential
