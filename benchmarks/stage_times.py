@@ -52,7 +52,7 @@ def main(model: Path, data: VocFolder, scratch: Path) -> None:
         assert source is not None
         (scratch / role).mkdir()
         quantise(source, spread(watched.inputs, 16), scratch / role)
-        networks[role] = OpenVinoNetwork(scratch / role, exact=True)
+        networks[role] = OpenVinoNetwork(scratch / role)
     print_row("Both in int8", with_networks(pipeline, networks), data)
 
 

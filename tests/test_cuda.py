@@ -22,8 +22,9 @@ from leaf_mmplugin.core.devices import choose_device
 from leaf_mmplugin.core.parallel import map_in_threads
 from leaf_mmplugin.core.shipped import STARTER
 from leaf_mmplugin.deploy.large import load_head, load_sam
-from leaf_mmplugin.deploy.loading import load_network, sample_inputs
+from leaf_mmplugin.deploy.loading import load_network
 from leaf_mmplugin.deploy.placement import place
+from leaf_mmplugin.deploy.precision import sample_inputs
 from leaf_mmplugin.engine.hooks.model_folder import best_scores
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import read_model

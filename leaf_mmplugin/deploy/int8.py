@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +15,8 @@ from leaf_mmplugin.core.errors import UsageError, first_sentence
 from leaf_mmplugin.core.progress import say
 from leaf_mmplugin.core.sampling import spread
 from leaf_mmplugin.deploy.int8_marks import Mark, change_from, marks_of
-from leaf_mmplugin.deploy.loading import converted, load_pipeline
+from leaf_mmplugin.deploy.loading import Runtime, converted, load_pipeline
+from leaf_mmplugin.deploy.precision import Trial
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import Role, Stage, read_model
 from leaf_mmplugin.formats.voc.folder import Sample, VocFolder
@@ -26,7 +28,7 @@ from leaf_mmplugin.storage.cache import seal
 __all__ = ["Watched", "add_int8", "network_of", "with_networks"]
 
 _SLOTS = {"detector": "finder", "segmenter": "outliner"}
-_CHECKED_PHOTOS, _CALIBRATION_INPUTS = 50, 16
+_CHECKED_PHOTOS, _RELIT_PHOTOS, _CALIBRATION_INPUTS = 50, 24, 16
 _FEWEST_LESSONS, _MOST_LESSONS, _FEWEST_PHOTOS_A_CLASS = 64, 128, 10
 _WORTHWHILE_SHARE_OF_TIME = 0.1
 _SECONDS_TO_NARROW = 180
@@ -57,10 +59,13 @@ def add_int8(folder: Path, data: VocFolder, may_narrow: bool = True) -> None:
     model = read_model(folder)
     if model.classes != data.classes:
         raise UsageError(f"{data.root}: has the classes {data.classes}, not {model.classes}.")
-    pipeline = load_pipeline(folder, device="cpu", many=True)
+    in_openvino = all(converted(stage, role) for role, stage in model.stages.items())
+    runtime: Runtime = "openvino" if in_openvino else "auto"  # the reference is in fp32
+    pipeline = load_pipeline(folder, device="cpu", many=True, runtime=runtime)
     has_species = model.kind == "species" and len(model.classes) > 2
     checked, lessons = _divided(data)
-    reference = marks_of(pipeline, checked)
+    reference, relit = marks_of(pipeline, checked), spread(checked, _RELIT_PHOTOS)
+    relit_reference = cache(partial(marks_of, pipeline, relit, relit=True))
     # Telling an unknown species takes the very features that narrowing drops.
     narrows = may_narrow and not has_species
     narrows &= len(lessons) >= _FEWEST_LESSONS and _shows_each_class(reference)
@@ -89,14 +94,23 @@ def add_int8(folder: Path, data: VocFolder, may_narrow: bool = True) -> None:
                 copy.mkdir(parents=True)
                 quantise(form, spread(watched[role].inputs, _CALIBRATION_INPUTS), copy)
                 seal(copy)
-                network = OpenVinoNetwork(copy, pipeline.workers, exact=True)
+                if fault := Trial(partial(Path, source), role, model.stages[role].size).fault_of(
+                    copy
+                ):
+                    say(f"int8 for the {title}: not kept. It {fault}.")
+                    continue
+                network = OpenVinoNetwork(copy, pipeline.workers)
                 candidate = with_networks(pipeline, {role: network})
                 change = change_from(reference, marks_of(candidate, checked), has_species)
-                kept = change.is_harmless
+                in_other_light = change_from(
+                    relit_reference(), marks_of(candidate, relit, relit=True), has_species
+                )
+                kept = change.is_harmless and in_other_light.is_small
             finally:
                 if not kept:
                     shutil.rmtree(copy, ignore_errors=True)
             say(f"int8 for the {title}: {'kept' if kept else 'not kept'}. {change}")
+            say(f"Under other light and noise, mIoU moves by {in_other_light.miou:+.2f}.")
             if kept:
                 pipeline = candidate
                 break

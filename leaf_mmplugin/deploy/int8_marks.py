@@ -1,7 +1,8 @@
 """Whether a quicker copy of a model scores as well as the model, on the same photos."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from leaf_mmplugin.formats.voc.folder import Sample
 from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.measure.intervals import paired_interval
 from leaf_mmplugin.measure.scores import Comparison, Scores, compare
+from leaf_mmplugin.sample.lights import LIGHTS
 
 __all__ = ["Change", "Mark", "change_from", "marks_of"]
 
 _MIOU_LOSS, _IOU_LOSS, _BF_LOSS, _LEAF_COUNT_CHANGE = 0.2, 1, 0.5, 0.02
 _MOST_MIOU_BY_CHANCE, _MOST_BF_BY_CHANCE = 0.2, 1
+_MIOU_LOSS_IN_OTHER_LIGHT = 1
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,11 @@ class Change:
             and abs(after - before) <= _LEAF_COUNT_CHANGE * before
         )
 
+    @property
+    def is_small(self) -> bool:
+        """The wider limit for photos unlike those that the copy was calibrated on."""
+        return self.miou > -_MIOU_LOSS_IN_OTHER_LIGHT
+
     def __str__(self) -> str:
         return (
             f"mIoU moves by {self.miou:+.2f}, the worst class's IoU by {self.worst_iou:+.2f}, mBF "
@@ -55,13 +63,18 @@ class Change:
         )
 
 
-def marks_of(pipeline: Pipeline, samples: Sequence[Sample]) -> list[Mark]:
-    def run(sample: Sample) -> Mark:
-        (found,) = pipeline([Photo(sample.photo)])
+def marks_of(pipeline: Pipeline, samples: Sequence[Sample], relit: bool = False) -> list[Mark]:
+    """With `relit`, the photos get colour casts, dim light and noise in turn."""
+
+    def run(job: tuple[Sample, Callable[[np.ndarray], np.ndarray]]) -> Mark:
+        sample, lit = job
+        photo = Photo(sample.photo)
+        (found,) = pipeline([Photo(lit(photo.pixels())) if relit else photo])
         comparison = compare(found.mask, sample.read_labels()[0], len(pipeline.classes))
         return Mark(comparison, len(found.leaves), any(leaf.doubts for leaf in found.leaves))
 
-    return list(map_in_threads(run, samples, pipeline.workers))
+    jobs = list(zip(samples, cycle(LIGHTS.values())))
+    return list(map_in_threads(run, jobs, pipeline.workers))
 
 
 def change_from(before: Sequence[Mark], after: Sequence[Mark], species: bool) -> Change:

@@ -71,8 +71,7 @@ def load_sam(
     encoder, decoder = (_converted(part, size) for part in ("encoder", "decoder"))
     return Sam(
         openvino.OpenVinoNetwork(encoder, placement.callers).run,
-        # bf16 would round a click's position.
-        openvino.OpenVinoNetwork(decoder, placement.callers, exact=True).run,
+        openvino.OpenVinoNetwork(decoder, placement.callers).run,
         size,
     )
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from leaf_mmplugin.core.progress import say
 from leaf_mmplugin.deploy.assembly import assemble_model
 from leaf_mmplugin.deploy.int8_check import is_sound
 from leaf_mmplugin.deploy.placement import Placement, Runtime, place
-from leaf_mmplugin.formats.images.photos import Photo
+from leaf_mmplugin.deploy.precision import Trial, sample_inputs
 from leaf_mmplugin.formats.model_folder import Role, Stage
 from leaf_mmplugin.inference.detector import Detector
 from leaf_mmplugin.inference.geometry import View
@@ -25,7 +25,6 @@ from leaf_mmplugin.inference.resizing import view_of_stage
 from leaf_mmplugin.inference.runtimes import Network, openvino
 from leaf_mmplugin.inference.segmenter import Segmenter
 from leaf_mmplugin.inference.selection import main_leaf_of
-from leaf_mmplugin.sample.scenes import draw_scene
 from leaf_mmplugin.storage.cache import cache_path, cached_folder
 
 __all__ = [
@@ -35,7 +34,6 @@ __all__ = [
     "load_detector",
     "load_network",
     "load_pipeline",
-    "sample_inputs",
 ]
 
 
@@ -81,17 +79,22 @@ def load_detector(stage: Stage, placement: Placement, next_view: View | None = N
 
 def load_network(stage: Stage, role: Role, placement: Placement) -> Network:
     runtime, callers = placement.runtime, placement.callers
-    exact = role == "detector"  # bf16 would round a box's corners to whole pixels or worse
     if runtime == "openvino" and stage.test_pipeline is not None:
         try:
             return openvino.OpenVinoNetwork(_convert(stage, role), callers)
         except _NotConvertible:
             return _converted_for_each_shape(stage, callers)
     if placement.is_openvino:
-        if runtime == "auto" and is_sound(stage.int8_folder, lambda: converted(stage, role)):
-            return openvino.OpenVinoNetwork(stage.int8_folder, callers, exact=True)
+        trial = Trial(partial(converted, stage, role), role, stage.size)
+        if runtime == "auto" and is_sound(stage.int8_folder, trial.reference):
+            if not (fault := trial.fault_of(stage.int8_folder)):
+                return openvino.OpenVinoNetwork(stage.int8_folder, callers)
+            say(f"The int8 copy of the {role} {fault}, so the model runs without it.")
         if folder := converted(stage, role, required=runtime == "openvino"):
-            return openvino.OpenVinoNetwork(folder, callers, exact)
+            # 16 bits would round a box's corners to whole pixels or worse.
+            may_halve = runtime == "auto" and role == "segmenter" and openvino.half_precision()
+            half = bool(may_halve) and not trial.fault_of(folder, half=True)
+            return openvino.OpenVinoNetwork(folder, callers, half)
     return _torch_network(stage, role, placement.device, placement.half)
 
 
@@ -135,7 +138,7 @@ def _convert(stage: Stage, role: Role) -> Path:
             openvino.convert_graph(graph, stage.size, folder)
             if role == "segmenter" and (any_size or not graph.is_plain):
                 size = _another_size(stage) if any_size else stage.size
-                copy = openvino.OpenVinoNetwork(folder, exact=True)
+                copy = openvino.OpenVinoNetwork(folder)
                 _check_equal(copy, TorchNetwork(graph), sample_inputs(size)[:1])
         except LeafError:  # such as a missing compiled op, which PyTorch needs too
             raise
@@ -176,12 +179,6 @@ def _converted_for_each_shape(stage: Stage, callers: int) -> Network:
         return chosen(batch)
 
     return run
-
-
-def sample_inputs(size: tuple[int, int]) -> np.ndarray:
-    """A batch of drawn leaves, on which two forms of a network can be compared."""
-    photos = [Photo(draw_scene(seed).rgb) for seed in range(3)]
-    return np.stack([View(size).whole(one.width, one.height).cut(one) for one in photos])
 
 
 def _torch_network(stage: Stage, role: Role, device: str, half: bool) -> Network:

@@ -13,7 +13,7 @@ from torch import nn
 from leaf_mmplugin.core.errors import LeafError, UsageError, first_sentence
 from leaf_mmplugin.core.segmentation import Kind
 from leaf_mmplugin.deploy.adaptive_pooling import FixedPooling
-from leaf_mmplugin.deploy.loading import sample_inputs
+from leaf_mmplugin.deploy.precision import sample_inputs
 from leaf_mmplugin.formats.model_folder import Model, Role, Stage
 from leaf_mmplugin.inference.detector import SAME_BOX_IOU
 from leaf_mmplugin.inference.geometry import PADDING

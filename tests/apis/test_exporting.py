@@ -110,7 +110,7 @@ def test_pspnet_exports_and_converts_although_its_bins_do_not_divide_the_input(s
     assert apis.export(model, out=tmp_path / "out")["segmenter"] < 1e-4
     stage = read_model(model).stages["segmenter"]
     batch = draw_scene(0, stage.size).rgb[None]
-    converted_network = OpenVinoNetwork(converted(stage, "segmenter", required=True), exact=True)
+    converted_network = OpenVinoNetwork(converted(stage, "segmenter", required=True))
     exported = OnnxNetwork(tmp_path / "out/segmenter.onnx")(batch)
     np.testing.assert_allclose(converted_network(batch), exported, atol=1e-3)
 

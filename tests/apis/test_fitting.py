@@ -18,7 +18,7 @@ from PIL import Image
 
 from leaf_mmplugin import apis
 from leaf_mmplugin.core.errors import InputError, UsageError
-from leaf_mmplugin.deploy.loading import sample_inputs
+from leaf_mmplugin.deploy.precision import sample_inputs
 from leaf_mmplugin.engine.loops import timed as timed_loop
 from leaf_mmplugin.formats.model_folder import read_model, write_model
 from leaf_mmplugin.formats.voc.folder import VocFolder

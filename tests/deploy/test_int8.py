@@ -8,6 +8,7 @@ from leaf_mmplugin.deploy import int8, int8_marks, low_rank
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import read_model
 from leaf_mmplugin.formats.voc.writer import write_index, write_sample
+from leaf_mmplugin.inference.runtimes import openvino
 from leaf_mmplugin.sample.scenes import draw_scene
 
 PHOTO = draw_scene(99, (256, 192), leaves=1).rgb
@@ -27,6 +28,7 @@ def pack_with_limit(limit, data, out):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("_IOU_LOSS", "_MIOU_LOSS", "_BF_LOSS", "_LEAF_COUNT_CHANGE"):
             patch.setattr(int8_marks, name, limit)
+        patch.setattr(int8_marks, "_MIOU_LOSS_IN_OTHER_LIGHT", limit)
         return apis.pack("starter", detector="none", data=data, out=out)
 
 
@@ -41,6 +43,23 @@ def test_a_copy_that_passes_is_used_and_is_near_the_reference(in_int8):
         for runtime in ("auto", "openvino")
     )
     assert 0.97 < np.mean(quick.mask == exact.mask) < 1
+
+
+def test_a_copy_that_errs_on_this_processor_is_named_and_not_used(in_int8, monkeypatch, capsys):
+    class Erring(openvino.OpenVinoNetwork):
+        def __init__(self, folder, *options, **more):
+            super().__init__(folder, *options, **more)
+            self.sign = -1 if folder.is_relative_to(in_int8) else 1
+
+        def __call__(self, batch):
+            return self.sign * super().__call__(batch)
+
+    monkeypatch.setattr(openvino, "OpenVinoNetwork", Erring)
+    monkeypatch.setattr(openvino, "processor", lambda: ("another one",))
+    monkeypatch.setattr(openvino, "half_precision", lambda: None)
+    found = apis.LeafInferencer(in_int8, device="cpu")(PHOTO)
+    assert "gives other results than fp32 on this processor" in capsys.readouterr().err
+    assert np.array_equal(found.mask, apis.LeafInferencer(in_int8, runtime="openvino")(PHOTO).mask)
 
 
 @pytest.fixture

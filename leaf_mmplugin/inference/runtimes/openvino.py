@@ -23,7 +23,9 @@ __all__ = [
     "OpenVinoNetwork",
     "convert_function",
     "convert_graph",
+    "half_precision",
     "openvino_version",
+    "processor",
     "quantise",
     "read_network",
 ]
@@ -52,6 +54,21 @@ def _core() -> Any:
 
 def openvino_version() -> str:
     return str(_openvino().__version__)
+
+
+def processor() -> tuple[str, ...]:
+    """All that decides which kernels run."""
+    name, abilities = (
+        _core().get_property("CPU", key)
+        for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+    )
+    return openvino_version(), name, *abilities
+
+
+def half_precision() -> str | None:
+    """The 16-bit type that OpenVINO would choose on this processor, if any."""
+    chosen = _core().get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
+    return chosen if chosen in ("bf16", "f16") else None
 
 
 def convert_graph(graph: Any, size: tuple[int, int], folder: Path) -> None:
@@ -130,18 +147,17 @@ def _save(network: Any, folder: Path) -> None:
 class OpenVinoNetwork:
     """`callers` threads each get their share of the cores.
 
-    Unless `exact`, it computes in 16 bits on processors that are faster so.
+    It computes in fp32, or with `half` in the 16 bits that this processor has.
     """
 
-    def __init__(self, folder: Path, callers: int = 1, exact: bool = False) -> None:
+    def __init__(self, folder: Path, callers: int = 1, half: bool = False) -> None:
         self._settings = {
             "PERFORMANCE_HINT": "THROUGHPUT" if callers > 1 else "LATENCY",
             "NUM_STREAMS": str(callers),
             "INFERENCE_NUM_THREADS": str(core_count()),
             "ENABLE_CPU_PINNING": "NO",  # the cores also decode and write
+            "INFERENCE_PRECISION_HINT": half_precision() if half else "f32",
         }
-        if exact:
-            self._settings["INFERENCE_PRECISION_HINT"] = "f32"
         self._network, self._lock = read_network(folder), threading.Lock()
         self._idle_requests = lru_cache(_INPUT_SHAPES_KEPT)(self._compile)
 
