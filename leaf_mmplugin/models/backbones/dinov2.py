@@ -15,6 +15,7 @@ from mmseg.registry import MODELS
 from safetensors.torch import load_file
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
+from torch.nn.functional import avg_pool2d, interpolate
 
 from leaf_mmplugin.storage.atomic import atomic_file
 from leaf_mmplugin.storage.hub import DINOV2_SMALL
@@ -32,6 +33,7 @@ class DINOv2(BaseModule):
         frozen: Whether it stays as published. A checkpoint or model folder then leaves it out.
         feature_cache: A folder in which a frozen one keeps its features of each input. Without
             random augmentation, every epoch after the first then costs only the head.
+        shrink: The transformer reads a copy of the input that is reduced to this share.
     """
 
     def __init__(
@@ -39,9 +41,10 @@ class DINOv2(BaseModule):
         out_indices: Sequence[int] = (5, 8, 11),
         frozen: bool = True,
         feature_cache: str | None = None,
+        shrink: float = 1,
     ) -> None:
         super().__init__()
-        self.out_indices, self.frozen = list(out_indices), frozen
+        self.out_indices, self.frozen, self.shrink = list(out_indices), frozen, shrink
         self.feature_cache = Path(feature_cache) if feature_cache and frozen else None
         self.net = _published()
         self.net.prune_intermediate_layers(self.out_indices)
@@ -57,13 +60,16 @@ class DINOv2(BaseModule):
         return [batch, *torch.stack([self._remembered(one) for one in batch], dim=1)]
 
     def _features(self, batch: Tensor) -> list[Tensor]:
+        if self.shrink != 1:  # the mean stands in for antialiasing, which not every runtime has
+            size = [round(int(side) * self.shrink) for side in batch.shape[2:]]
+            batch = interpolate(avg_pool2d(batch, 2, stride=1), size, mode="bilinear")
         return self.net.forward_intermediates(
             batch, self.out_indices, norm=True, intermediates_only=True
         )
 
     def _remembered(self, picture: Tensor) -> Tensor:
         assert self.feature_cache
-        key = hashlib.sha1(repr((self.out_indices, picture.shape)).encode())
+        key = hashlib.sha1(repr((self.out_indices, self.shrink, picture.shape)).encode())
         key.update(picture.half().contiguous().cpu().numpy().data)
         path = self.feature_cache / f"{key.hexdigest()}.npy"
         if not path.is_file():
