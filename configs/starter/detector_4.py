@@ -1,4 +1,4 @@
-# It then learns natural scenes as well, again at a small input size first.
+# It then trains for longer at the small input size again.
 _base_ = ["detector_1.py"]
 
 steps = 1800

@@ -8,9 +8,9 @@ param_scheduler = [
     dict(type="LinearLR", start_factor=0.05, end=20, by_epoch=False),
     dict(type="PolyLR", power=1, end=steps, by_epoch=False),
 ]
-# The data set lists the natural views, the scenes of surfaces, and then the coffee leaves.
-scenes, coffee = list(range(0, 4770, 3)), list(range(4770, 4890))
+# The data set lists the views in the order of KINDS in recipes/starter/make_views.py.
+scenes, detached = list(range(0, 9650, 6)), list(range(4020, 4370))
 train_pipeline = _base_.train_pipeline
 train_pipeline[1]["scaling_ratio_range"] = (0.8, 1.25)
-train_dataloader = dict(dataset=dict(indices=scenes + 7 * coffee, pipeline=train_pipeline))
-del scenes, coffee
+train_dataloader = dict(dataset=dict(indices=scenes + 2 * detached, pipeline=train_pipeline))
+del scenes, detached

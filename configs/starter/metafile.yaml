@@ -2,15 +2,12 @@ Collections:
 - Name: starter
   README: configs/starter/README.md
 Models:
-- Name: starter_main_leaf
+- Name: starter_head
   In Collection: starter
-  Config: configs/starter/main_leaf.py
-- Name: starter_leaves
+  Config: configs/starter/head.py
+- Name: starter_small
   In Collection: starter
-  Config: configs/starter/leaves.py
-- Name: starter_plants
-  In Collection: starter
-  Config: configs/starter/plants.py
+  Config: configs/starter/small.py
 - Name: starter_detector_1
   In Collection: starter
   Config: configs/starter/detector_1.py

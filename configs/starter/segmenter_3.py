@@ -1,4 +1,4 @@
-# It ends on natural scenes as well, where it learns to leave a leaf's neighbours out.
+# It ends at the input size that it runs at.
 _base_ = ["segmenter_2.py"]
 
 steps = 900

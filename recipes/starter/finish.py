@@ -15,7 +15,6 @@ from leaf_mmplugin.storage.atomic import atomic_file
 
 # Below the detector's own best, since the segmenter refuses most wrong boxes. Chosen on val.
 THRESHOLD = 0.2
-PLANTS_SIZE = 448, 448  # larger than it learnt on, which shows smaller plants
 SAM_SIZE, SAM_MARGIN = 448, 0.35
 
 
@@ -40,11 +39,8 @@ def write_sam(out: Path) -> None:
 
 def main(work: Path) -> None:
     out = work / "starter"
-    for head in ("main_leaf", "leaves"):
+    for head in ("head", "small"):
         write_halved(assemble_model(work / head, None), out / head)
-    plants = assemble_model(work / "plants", None)
-    plants.stages["segmenter"] = replace(plants.stages["segmenter"], size=PLANTS_SIZE)
-    write_halved(plants, out / "plants")
     write_sam(out / "sam")
     students = assemble_model(work / "segmenter_3", work / "detector_6")
     students.stages["detector"] = replace(students.stages["detector"], threshold=THRESHOLD)

@@ -1,10 +1,12 @@
-"""Made scenes: plants on their ground, in some light, through some camera. The labels are exact."""
+"""Made scenes: plants on their ground, in some light. The labels are exact."""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from ground import SHAPE, SIDE, blend, draw_clods, draw_ground, noise, spread
+from canvas import SIDE
+from chance import blend, noise, spread
+from ground import SHAPE, draw_clods, draw_ground
 from growth import Stock, draw_plants
 
 
@@ -20,7 +22,7 @@ def draw_field(
     layer[..., 3] = cv2.compare(layer[..., 3].copy(), 0, cv2.CMP_GT)
     layer = cv2.resize(layer, SHAPE, interpolation=cv2.INTER_AREA).astype(np.float32)
     opacity = layer[..., 3] / 255
-    leaves = layer[..., :3] * (1 + spread(rng, 0.01, 0.08) * noise(rng, 9, 3))[..., None]
+    leaves = layer[..., :3] * (1 + spread(rng, 0.01, 0.08) * noise(rng, SHAPE, 9, 3))[..., None]
     ground = draw_clods(rng) if is_close and rng.random() < 0.6 else draw_ground(rng, grounds, sun)
     reach = int(spread(rng, 7, 45))
     ground *= (1 - rng.uniform(0.1, 0.8) * cv2.blur(opacity, (reach, reach)))[..., None]
@@ -34,7 +36,7 @@ def draw_field(
         rgb, opacity = (
             cv2.resize(one[piece], SHAPE, interpolation=cv2.INTER_CUBIC) for one in (rgb, opacity)
         )
-    return photographed(rng, rgb), (opacity > 0.4).view(np.uint8)
+    return rgb.clip(0, 255).astype(np.uint8), (opacity > 0.5).view(np.uint8)
 
 
 def _in_sunlight(
@@ -47,26 +49,7 @@ def _in_sunlight(
         above = cv2.warpAffine(height, shift, SHAPE, borderMode=cv2.BORDER_REFLECT) - height
         shadow |= np.abs(above - level - 8) < 16 if level > 8 else False
     if rng.random() < 0.3:  # of something outside the frame
-        shadow |= noise(rng, spread(rng, 30, 200), 2) > rng.uniform(0, 1)
+        shadow |= noise(rng, SHAPE, spread(rng, 30, 200), 2) > rng.uniform(0, 1)
     soft = cv2.GaussianBlur(shadow.astype(np.float32), (0, 0), spread(rng, 0.6, 2.5))
     sky = rng.uniform(0.22, 0.7) * (1 + rng.uniform(-0.03, 0.17) * np.array([-1, 0, 1], np.float32))
     return blend(rgb * 1.15, rgb * sky, soft)
-
-
-def photographed(rng: np.random.Generator, rgb: np.ndarray) -> np.ndarray:
-    """With a camera's errors: white balance, exposure, blur, noise, sharpening and JPEG."""
-    gains = rng.lognormal(0, 0.045, 3) * rng.lognormal(0, 0.2)
-    grey = np.full((3, 3), 1 / 3)
-    mixing = (grey + rng.lognormal(0, 0.2) * (np.eye(3) - grey)) * gains
-    rgb = cv2.transform(rgb.astype(np.float32), mixing)
-    rgb = cv2.GaussianBlur(rgb, (0, 0), spread(rng, 0.35, 1.4))
-    rgb += (rgb.mean() - rgb) * rng.uniform(-0.15, 0.25)
-    grain = cv2.GaussianBlur(
-        rng.standard_normal(rgb.shape, np.float32), (0, 0), spread(rng, 0.4, 1.2)
-    )
-    rgb += grain * (spread(rng, 0.5, 7) / grain.std())
-    if rng.random() < 0.35:
-        rgb += rng.uniform(0.3, 1.3) * (rgb - cv2.GaussianBlur(rgb, (0, 0), 1.5))
-    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(60, 100))]
-    encoded = cv2.imencode(".jpg", rgb[..., ::-1].clip(0, 255).astype(np.uint8), quality)[1]
-    return cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from ground import SIDE, colour, points, spread
+from canvas import SIDE
+from chance import colour, leaf_colour, spread
+from ground import points
 
 FINE = 2 * SIDE  # plants are drawn at twice the size, so that their edges mix with the ground
 
@@ -25,33 +27,22 @@ def draw_plants(rng: np.random.Generator, stock: Stock) -> np.ndarray:
     for index in range(rng.choice([0, 1, 2, 3], p=[0.07, 0.53, 0.28, 0.12])):
         species = _Species(rng, stock, layer)
         grow, shortest, longest = [
-            (species.grass, 70, 420),
-            (species.rosette, 40, 300),
-            (species.bush, 30, 340),
-            (species.feathery, 90, 380),
+            (species.grass, 80, 600),
+            (species.rosette, 40, 420),
+            (species.bush, 30, 440),
+            (species.feathery, 90, 500),
         ][rng.choice(4, p=[0.4, 0.2, 0.28, 0.12])]
         length = spread(rng, shortest, longest)
         room = (FINE / length) ** 2
-        count = min(60, room * (rng.uniform(2, 5) if is_closed else spread(rng, 0.1, 1.3)))
+        count = min(90, room * (rng.uniform(2, 5) if is_closed else spread(rng, 0.1, 1.3)))
         for _ in range(int(1 + count / (1 + 2 * index))):
             grow(complex(*rng.uniform(0, FINE, 2)), length * rng.uniform(0.6, 1.2))
     return layer
 
 
-def _leaf_colour(rng: np.random.Generator) -> np.ndarray:
-    sort = rng.random()
-    if sort < 0.55:
-        return colour(rng.uniform(72, 125), rng.uniform(0.28, 0.9), rng.uniform(0.25, 0.85))
-    if sort < 0.83:  # waxy, or washed out by the sky
-        return colour(rng.uniform(80, 175), rng.uniform(0.12, 0.42), rng.uniform(0.25, 0.9))
-    if sort < 0.91:
-        return colour(rng.uniform(50, 72), rng.uniform(0.5, 0.9), rng.uniform(0.5, 0.9))
-    return colour(rng.uniform(295, 368), rng.uniform(0.35, 0.8), rng.uniform(0.2, 0.65))
-
-
 class _Species:
     def __init__(self, rng: np.random.Generator, stock: Stock, layer: np.ndarray) -> None:
-        self.rng, self.layer, self.colour = rng, layer, _leaf_colour(rng)
+        self.rng, self.layer, self.colour = rng, layer, leaf_colour(rng, 0.86)
         self.variety, self.gloss = rng.uniform(0.06, 0.3), spread(rng, 0.02, 0.5)
         self.dry_tips = rng.choice([0, 0.05, 0.3])
         self.slenderness, self.stalk = spread(rng, 0.012, 0.06), rng.uniform(0, 0.5)

@@ -1,38 +1,14 @@
 """What lies under the plants of a made scene: soil, stones, straw, moss, pots and plastic."""
 
-import colorsys
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from canvas import SIDE
+from chance import blend, colour, noise, spread
 from props import surface, thing
 
-SIDE = 252
 SHAPE = SIDE, SIDE
-
-
-def spread(rng: np.random.Generator, low: float, high: float) -> float:
-    """A value between two bounds, even on a log scale."""
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
-
-def colour(hue: float, saturation: float, value: float) -> np.ndarray:
-    """RGB from 0 to 255, of a hue in degrees."""
-    return 255 * np.array(colorsys.hsv_to_rgb(hue / 360 % 1, saturation, value), np.float32)
-
-
-def noise(rng: np.random.Generator, grain: float, octaves: int = 1) -> np.ndarray:
-    """Of unit spread, in blobs of `grain` pixels and, with further octaves, in finer ones."""
-    total = np.zeros(SHAPE, np.float32)
-    for octave in range(octaves):
-        cells = int(np.clip(SIDE * 2**octave / grain, 2, SIDE))
-        coarse = rng.standard_normal((cells, cells), np.float32)
-        total += 0.6**octave * cv2.resize(coarse, SHAPE, interpolation=cv2.INTER_CUBIC)
-    return total / total.std()
-
-
-def blend(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarray:
-    return under + (over - under) * opacity.clip(0, 1)[..., None]
 
 
 def draw_ground(rng: np.random.Generator, photos: Sequence[np.ndarray], sun: complex) -> np.ndarray:
@@ -78,12 +54,14 @@ def _earth(rng: np.random.Generator) -> np.ndarray:
 def _soil(rng: np.random.Generator, sun: complex) -> np.ndarray:
     earth, grain = _earth(rng), spread(rng, 5, 60)
     other = earth * spread(rng, 0.5, 1.3) * rng.normal(1, 0.04, 3).astype(np.float32)
-    ground = blend(earth, other, 0.5 + spread(rng, 0.2, 1.5) * noise(rng, spread(rng, 8, 90), 5))
-    relief = np.abs(noise(rng, grain, 2)) + 0.6 * noise(rng, grain / 2, 4)
+    ground = blend(
+        earth, other, 0.5 + spread(rng, 0.2, 1.5) * noise(rng, SHAPE, spread(rng, 8, 90), 5)
+    )
+    relief = np.abs(noise(rng, SHAPE, grain, 2)) + 0.6 * noise(rng, SHAPE, grain / 2, 4)
     relief *= grain * spread(rng, 0.015, 0.3)
     stones, heights = np.zeros((*SHAPE, 4), np.uint8), np.zeros(SHAPE, np.float32)
     size, are_clods = spread(rng, 1.5, 12), rng.random() < 0.4
-    for _ in range(int(spread(rng, 1, 1200 / size)) * (rng.random() < 0.75)):
+    for _ in range(int(spread(rng, 1, 2500 / size)) * (rng.random() < 0.75)):
         radius = size * rng.lognormal(0, 0.6)
         reach = radius * rng.uniform(0.7, 1.2, 9) * np.exp(1j * np.linspace(0, 5.6, 9))
         corners = (reach.real + 0.75j * reach.imag) * np.exp(6.3j * rng.random())
@@ -97,8 +75,8 @@ def _soil(rng: np.random.Generator, sun: complex) -> np.ndarray:
     slope = sun.real * cv2.Sobel(relief, -1, 1, 0) + sun.imag * cv2.Sobel(relief, -1, 0, 1)
     hollows = (relief - cv2.blur(relief, (15, 15))).clip(None, 0)
     light = (1 + 0.7 * np.tanh(slope / 8)) * np.exp(rng.uniform(0, 0.4) * hollows)
-    light *= 1 + spread(rng, 0.02, 0.2) * noise(rng, spread(rng, 1.2, 5), 2)
-    tints = np.dstack([noise(rng, spread(rng, 3, 20)) for _ in range(3)])
+    light *= 1 + spread(rng, 0.02, 0.2) * noise(rng, SHAPE, spread(rng, 1.2, 5), 2)
+    tints = np.dstack([noise(rng, SHAPE, spread(rng, 3, 20)) for _ in range(3)])
     shade_tint = rng.normal(0, 0.06, 3).astype(np.float32) * (1 - light[..., None]).clip(0)
     return ground * light[..., None] * (1 + spread(rng, 0.003, 0.035) * tints + shade_tint)
 
@@ -107,7 +85,7 @@ def draw_clods(rng: np.random.Generator) -> np.ndarray:
     """Tilled soil from close by, whose lumps and black gaps look much like foliage."""
     size, heights = spread(rng, 5, 30), np.zeros(SHAPE, np.float32)
     rows, columns = np.indices(SHAPE, np.float32)
-    rows, columns = (v + 0.2 * size * noise(rng, size, 3) for v in (rows, columns))
+    rows, columns = (v + 0.2 * size * noise(rng, SHAPE, size, 3) for v in (rows, columns))
     tones = np.ones(SHAPE, np.float32)
     for _ in range(min(200, int((SIDE / size) ** 2 * rng.uniform(0.3, 1)))):
         (x, y), radius = rng.uniform(0, SIDE, 2).tolist(), size * rng.lognormal(0, 0.5)
@@ -115,13 +93,13 @@ def draw_clods(rng: np.random.Generator) -> np.ndarray:
         lump = np.sqrt(inside.clip(0))
         tones[lump > heights] = rng.lognormal(0, 0.2)
         heights = np.maximum(heights, lump)
-    heights += size * rng.uniform(0.03, 0.12) * noise(rng, 0.7 * size, 4)
+    heights += size * rng.uniform(0.03, 0.12) * noise(rng, SHAPE, 0.7 * size, 4)
     slope = cv2.Sobel(heights, -1, *rng.permutation([0, 1]).tolist()) * rng.choice([-0.1, 0.1])
     hollows = (heights - cv2.GaussianBlur(heights, (0, 0), 0.6 * size)).clip(None, 0) / size
     light = tones * (1 + 0.6 * np.tanh(slope)) * np.exp(rng.uniform(2, 8) * hollows)
-    light *= 1 + rng.uniform(0.04, 0.2) * noise(rng, spread(rng, 1.5, 5), 2)
+    light *= 1 + rng.uniform(0.04, 0.2) * noise(rng, SHAPE, spread(rng, 1.5, 5), 2)
     damp = colour(rng.uniform(30, 75), rng.uniform(0.15, 0.5), rng.uniform(0.2, 0.55))
-    return blend(1.2 * _earth(rng), damp, 0.4 + 0.6 * noise(rng, 50, 5)) * light[..., None]
+    return blend(1.2 * _earth(rng), damp, 0.4 + 0.6 * noise(rng, SHAPE, 50, 5)) * light[..., None]
 
 
 def points(positions: np.ndarray) -> np.ndarray:
@@ -131,16 +109,18 @@ def points(positions: np.ndarray) -> np.ndarray:
 
 def _with_moss(rng: np.random.Generator, ground: np.ndarray) -> np.ndarray:
     """Cushions of moss, or a film of algae through which the soil's own relief shows."""
-    grain = noise(rng, spread(rng, 1.5, 6), 2)
-    patches = noise(rng, spread(rng, 25, 130), 4) + rng.uniform(-1, 1.2) + 0.5 * grain
+    grain = noise(rng, SHAPE, spread(rng, 1.5, 6), 2)
+    patches = noise(rng, SHAPE, spread(rng, 25, 130), 4) + rng.uniform(-1, 1.2) + 0.5 * grain
     opacity = (patches * spread(rng, 0.4, 2)).clip(0, rng.uniform(0.4, 1))
     grey = ground.mean(axis=2, keepdims=True)
     if rng.random() < 0.35:
         moss = grey * colour(rng.uniform(52, 95), rng.uniform(0.25, 0.7), 1) / 230
     else:
         moss = colour(rng.uniform(55, 100), rng.uniform(0.5, 0.95), rng.uniform(0.22, 0.6))
-        moss = moss * np.exp(rng.uniform(0.12, 0.4) * grain + 0.15 * noise(rng, 14))[..., None]
-        moss[..., 0] *= 1 + 0.1 * noise(rng, 9, 2)
+        moss = (
+            moss * np.exp(rng.uniform(0.12, 0.4) * grain + 0.15 * noise(rng, SHAPE, 14))[..., None]
+        )
+        moss[..., 0] *= 1 + 0.1 * noise(rng, SHAPE, 9, 2)
     return blend(ground, moss, opacity)
 
 
@@ -167,7 +147,7 @@ def _plastic(rng: np.random.Generator) -> np.ndarray:
 
 def _in_pots(rng: np.random.Generator, ground: np.ndarray) -> np.ndarray:
     """Round or square pots with a rim, on a ribbed tray."""
-    pitch = spread(rng, 60, 420)
+    pitch = spread(rng, 90, 700)
     rows, columns = np.indices(SHAPE, np.float32)
     places = (columns - SIDE / 2 + 1j * (rows - SIDE / 2)) * np.exp(0.05j * rng.normal())
     x, y = (
@@ -176,9 +156,11 @@ def _in_pots(rng: np.random.Generator, ground: np.ndarray) -> np.ndarray:
     power = rng.choice([2, 2, 8])
     beyond = ((x**power + y**power) ** (1 / power) - rng.uniform(0.3, 0.45)) * pitch
     ribs = np.tanh(4 * np.sin(places.real / spread(rng, 3, 40))) * rng.uniform(0, 0.15)
-    light = 1 + ribs + 0.08 * noise(rng, 100) - 0.4 * np.exp(-np.abs(beyond) / (0.06 * pitch))
+    light = (
+        1 + ribs + 0.08 * noise(rng, SHAPE, 100) - 0.4 * np.exp(-np.abs(beyond) / (0.06 * pitch))
+    )
     rim, tray = max(2, pitch * rng.uniform(0.01, 0.06)), _plastic(rng)
-    shine = 1 + 0.25 * np.sin(5 * beyond / rim) + 0.12 * noise(rng, 60)
+    shine = 1 + 0.25 * np.sin(5 * beyond / rim) + 0.12 * noise(rng, SHAPE, 60)
     ground = blend(
         ground, (tray if rng.random() < 0.3 else _plastic(rng)) * shine[..., None], beyond
     )
@@ -189,7 +171,7 @@ def _with_thing(rng: np.random.Generator, ground: np.ndarray) -> np.ndarray:
     """A ruler, a label or a card; or a hose, a net, a lid or a board, which is often green."""
     sort, opacity = rng.integers(6), np.zeros(SHAPE, np.uint8)
     centre, angle = rng.uniform(0, SIDE, 2), rng.uniform(0, 180)
-    paint = _plastic(rng) * (1 + 0.06 * noise(rng, 120))[..., None]
+    paint = _plastic(rng) * (1 + 0.06 * noise(rng, SHAPE, 120))[..., None]
     if sort < 2:
         rgba, length = thing(rng)
         scale = length * SIDE * rng.uniform(1, 2.5) / rgba.shape[1]

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from cutouts import trimmed, whole_leaves
-from ground import SHAPE, spread
-from growth import Stock
-from sources import Labelled, bare_ground, potted, rosettes
+from chance import spread
+from ground import SHAPE
+from sources import Labelled, bare_ground, potted
 
 from leaf_mmplugin.core.segmentation import IGNORE
 
@@ -48,7 +47,7 @@ def labelled_photos(rng: np.random.Generator, sets: dict[str, Path]) -> list[Lab
 def view_of(rng: np.random.Generator, photo: Labelled) -> Labelled:
     """A square of the photo, in which the plants are at times made red or yellow."""
     rgb, labels = photo
-    side = int(min(labels.shape) * spread(rng, 0.35, 1))
+    side = int(min(labels.shape) * spread(rng, 0.5, 1))
     top, left = rng.integers(np.subtract(labels.shape, side - 1))
     window = np.s_[top : top + side, left : left + side]
     rgb = cv2.resize(rgb[window], SHAPE, interpolation=cv2.INTER_AREA)
@@ -63,27 +62,16 @@ def view_of(rng: np.random.Generator, photo: Labelled) -> Labelled:
 
 
 def grounds(rng: np.random.Generator, sets: dict[str, Path]) -> list[np.ndarray]:
-    paths = _some(rng, sets["soy"], "labeled/train/*.jpg", 120)
-    paths += _some(rng, sets["bean"], "train/*/*.jpg", 150)
-    paths += _some(rng, sets["counting"], "[AT]*/train/images/*.jpg", 16)
+    paths = _some(rng, sets["soy"], "labeled/train/*.jpg", 300)
+    paths += _some(rng, sets["bean"], "train/*/*.jpg", 400)
+    paths += _some(rng, sets["counting"], "[AT]*/train/images/*.jpg", 60)
     return list(bare_ground(paths, rng))
 
 
-def stock_of(rng: np.random.Generator, sets: dict[str, Path]) -> Stock:
-    plants = [*islice(potted(sets["counting"], "Strawberry"), 10, 50)]
-    plants += islice(rosettes(sets["tracking"], rng), 40)
-    leaves = [_lying(leaf) for plant in plants for leaf in whole_leaves(*plant, 60, 0.9)]
-    middles = [_read(path)[176:336, 176:336] for path in _close_ups(rng, sets, 100)]
-    return Stock(leaves, [one for one in middles if (_greenness(one) > -0.02).mean() > 0.97])
-
-
-def _lying(leaf: np.ndarray) -> np.ndarray:
-    places = np.argwhere(leaf[..., 3]) @ (1j, 1)
-    angle = np.angle(np.mean((places - places.mean()) ** 2), deg=True) / 2
-    centre = places.mean().real, places.mean().imag
-    matrix = cv2.getRotationMatrix2D(centre, angle, 160 / max(leaf.shape))
-    matrix[:, 2] += np.subtract(150, centre)
-    return trimmed(cv2.warpAffine(leaf, matrix, (300, 300))).copy()
+def textures(rng: np.random.Generator, sets: dict[str, Path]) -> list[np.ndarray]:
+    """Patches from the middle of real leaves."""
+    middles = [_read(path)[176:336, 176:336] for path in _close_ups(rng, sets, 150)]
+    return [one for one in middles if (_greenness(one) > -0.02).mean() > 0.97]
 
 
 def _close_ups(rng: np.random.Generator, sets: dict[str, Path], count: int) -> Iterator[Path]:
