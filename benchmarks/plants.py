@@ -14,10 +14,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from leaf_mmplugin.deploy.choice import choose_pipeline
+from leaf_mmplugin.deploy.starter import starter_pipeline
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.pipeline import Pipeline
-from leaf_mmplugin.inference.plants.cover import PlantCover
 
 Method = Callable[[np.ndarray], tuple[np.ndarray, bool]]  # to a mask, and whether it has a note
 
@@ -74,8 +73,8 @@ def main() -> None:
     parser.add_argument("--part", choices=["tuned", "other"])
     flags = parser.parse_args()
     methods = {
-        "`--find plants`": ours(choose_pipeline(None, find="plants", many=True)),
-        "the same offline": ours(Pipeline([], "cover", PlantCover(None))),
+        "`--find plants`": ours(starter_pipeline("plants", many=True)),
+        "the same offline": ours(starter_pipeline("plants", downloads=False, many=True)),
         "excess green, Otsu": excess_green,
         "Canopeo": canopeo,
     }

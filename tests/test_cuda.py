@@ -21,10 +21,11 @@ from leaf_mmplugin import apis
 from leaf_mmplugin.core.devices import choose_device
 from leaf_mmplugin.core.parallel import map_in_threads
 from leaf_mmplugin.core.shipped import STARTER
-from leaf_mmplugin.deploy.large import load_head, load_sam
+from leaf_mmplugin.deploy.large import load_sam
 from leaf_mmplugin.deploy.loading import load_network
 from leaf_mmplugin.deploy.placement import place
 from leaf_mmplugin.deploy.precision import sample_inputs
+from leaf_mmplugin.deploy.starter import load_head
 from leaf_mmplugin.engine.hooks.model_folder import best_scores
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import read_model
@@ -271,10 +272,10 @@ def test_a_head_on_dinov2_gives_the_logits_of_the_cpu(random_weights):
     import timm
 
     random_weights(timm.create_model("vit_small_patch14_dinov2"))
-    (fast, stage), (exact, _) = (load_head(STARTER / "leaves", one) for one in (place(), on_cpu()))
-    batch = sample_inputs(stage.size)[:1]
-    expected = exact(batch)
-    assert max(error_of(fast(batch), expected) for _ in range(5)) < 0.02
+    fast, exact = (load_head(True, one) for one in (place(), on_cpu()))
+    batch = sample_inputs(fast.size)[:1]
+    expected = exact.network(batch)
+    assert max(error_of(fast.network(batch), expected) for _ in range(5)) < 0.02
 
 
 def test_sam_gives_the_odds_of_the_cpu(random_weights):

@@ -8,22 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from leaf_mmplugin.apis import measure
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.formats.masks.png import write_mask
 
 ROOT = Path(__file__).parents[1]
-WHERE_NOTES_ARE_MADE = [
-    *("inference/**/*.py", "measure/*.py", "results/*.py"),
-    *("deploy/natural.py", "apis/measure.py", "apis/predict.py"),
-]
+WHERE_GROUPS_ARE_NOTED = ["groups.py", "masses.py", "weighing.py"]
 MESSAGES = {"say", "Scale", "uniform", "InputError", "UsageError"}
-NO_NOTES = {"thermal file", "written once", "repeated on each row", "reviewed result"}
-NO_NOTES |= {"corrected by a person", "model-labelled and accepted"}
+NO_NOTES = {"written once", "repeated on each row"}
 
 
 def first_column(page, heading=""):
     """The words in backticks that begin the rows of the tables under a heading, or of the page."""
     text = (ROOT / "docs" / page).read_text("utf-8")
-    section = text.split(f"### {heading}\n")[1].split("\n#")[0] if heading else text
+    section = text.split(f"## {heading}\n")[1].split("\n#")[0] if heading else text
     cells = re.findall(r"^\| (`.*?`) \|", section, re.M)
     return [word for cell in cells for word in re.findall("`(.*?)`", cell)]
 
@@ -64,20 +61,27 @@ def texts(node):
                 yield from texts(child)
 
 
-def notes_in_the_code():
+def notes_of_groups():
     """A note is a phrase that begins in lower case, and has no full stop."""
-    package = ROOT / "leaf_mmplugin"
-    paths = [path for pattern in WHERE_NOTES_ARE_MADE for path in package.glob(pattern)]
+    paths = [ROOT / "leaf_mmplugin/results" / name for name in WHERE_GROUPS_ARE_NOTED]
     found = {text for path in paths for text in texts(ast.parse(path.read_text("utf-8")))}
-    phrase = r"(?!none: |.*\.( |$))[a-z]\S* .+"  # "none: " begins the scale column's causes
+    phrase = r"(?!.*\.( |$))[a-z]\S* .+"
     return {text for text in found if re.fullmatch(phrase, text)} - NO_NOTES
 
 
-def test_every_note_is_explained():
+def test_every_note_is_explained_under_its_code():
+    rows = re.findall(
+        r"^\| `(.*?)` \| `([A-Z_]+)` \|", (ROOT / "docs/notes.md").read_text("utf-8"), re.M
+    )
+    assert {Note(words).code: name for words, name in rows} == {code: code.name for code in Code}
+
+
+def test_every_note_of_a_group_is_explained():
     def is_shown_by(note, shown):
         pattern = ".+".join(map(re.escape, note.split("{}")))
         return re.fullmatch(pattern + "(: PHOTOS|, though some are equal)?", shown)
 
-    notes, manual = notes_in_the_code(), first_column("notes.md")
+    notes, manual = notes_of_groups(), first_column("notes.md", "In groups.csv")
     assert not [note for note in notes if not any(is_shown_by(note, one) for one in manual)]
-    assert not [one for one in manual if not any(is_shown_by(note, one) for note in notes)]
+    unmade = [one for one in manual if not any(is_shown_by(note, one) for note in notes)]
+    assert unmade == ["failed: PHOTOS", "excluded: PHOTOS"]  # single words are no phrases

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from leaf_mmplugin.core.errors import InputError, UsageError
+from leaf_mmplugin.core.notes import cell_of
 from leaf_mmplugin.core.parallel import map_in_threads
 from leaf_mmplugin.core.progress import track
 from leaf_mmplugin.core.sampling import spread
@@ -166,7 +167,7 @@ def _record_model_labels(
         dict(
             image=one.name,
             labels=MODEL_LABELLED if one.name in by_model else "given",
-            notes="; ".join(by_model.get(one.name, ())),
+            notes=cell_of(by_model.get(one.name, ())),
         )
         for one in written
     )

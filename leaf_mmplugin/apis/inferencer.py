@@ -9,6 +9,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from leaf_mmplugin.core.notes import Note, notes_in
 from leaf_mmplugin.core.parallel import map_in_threads
 from leaf_mmplugin.core.segmentation import Segmentation
 from leaf_mmplugin.deploy.choice import Background, Find, choose_pipeline, model_folder
@@ -43,6 +44,11 @@ class LeafResult:
     summary: Row
     source: Path | np.ndarray = field(repr=False)
     page: int | None = None
+
+    @property
+    def notes(self) -> list[Note]:
+        """Why the result may be wrong. Each is a string that also has a `code`."""
+        return notes_in(self.summary["notes"])
 
     def overlay(self, long_side: int = LONG_SIDE) -> np.ndarray:
         pixels = Photo(self.source, self.page).pixels(long_side / max(self.mask.shape))

@@ -6,6 +6,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from leaf_mmplugin.core.notes import Note
+
 __all__ = ["IGNORE", "KINDS", "Box", "Kind", "Leaf", "Segmentation", "reading_order"]
 
 IGNORE = 255
@@ -27,8 +29,9 @@ class Leaf:
     class_id: int
     score: float | None
     box: Box
-    doubts: tuple[str, ...] = ()
-    """What a person should look at, as the `notes` column says it."""
+    doubts: tuple[Note, ...] = ()
+    """What a person should look at."""
+    by_sam: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Segmentation:
     leaves: list[Leaf]
     method: str | None = None
     """Which of a model's ways was taken, where it has several."""
+    doubts: tuple[Note, ...] = ()
+    """The notes that are about no one leaf."""
 
 
 def reading_order(boxes: Sequence[Box]) -> list[int]:

@@ -1,36 +1,30 @@
-"""Which pipeline a user's options ask for: a trained model, the surface method, or both."""
+"""Which pipeline a user's options ask for: a trained model, the starter, or both."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 from leaf_mmplugin.core.errors import UsageError
-from leaf_mmplugin.core.parallel import core_count
 from leaf_mmplugin.core.shipped import STARTER, model_path
 from leaf_mmplugin.deploy.assembly import assemble_model
 from leaf_mmplugin.deploy.large import is_sam, load_sam, load_summariser
 from leaf_mmplugin.deploy.loading import import_modules, load_detector, load_pipeline
-from leaf_mmplugin.deploy.natural import natural_pipeline, on_first_use, small_pair
 from leaf_mmplugin.deploy.placement import place
-from leaf_mmplugin.deploy.plants import plants_pipeline
 from leaf_mmplugin.deploy.species import read_table, species_pipeline
-from leaf_mmplugin.inference.natural.outliner import SamOutliner
+from leaf_mmplugin.deploy.starter import small_pair, starter_pipeline
+from leaf_mmplugin.inference.finding.edge import CLEAR_CONTRAST, ColourEdge
+from leaf_mmplugin.inference.finding.leaf_outliner import Background
+from leaf_mmplugin.inference.finding.plant_rows import CLASSES, as_plants
+from leaf_mmplugin.inference.finding.sam_outliner import SamOutliner
+from leaf_mmplugin.inference.finding.survey import Find
 from leaf_mmplugin.inference.pipeline import Pipeline
-from leaf_mmplugin.inference.plants.rows import CLASSES, as_plants
 from leaf_mmplugin.inference.selection import main_leaf_of
-from leaf_mmplugin.inference.surface.edge import ColourEdge
-from leaf_mmplugin.inference.surface.finder import surface_pipeline
 from leaf_mmplugin.inference.thermal_pair import with_thermal_pairs
 
 __all__ = ["Background", "Find", "choose_pipeline", "model_folder"]
 
-Background = Literal["auto", "plain", "natural"]
-Find = Literal["leaves", "main-leaf", "plants"]
-
-_MOST_WORKERS = 8  # each may hold a large scan and its masks
 _NETWORKS_REACH = 2
 
 
@@ -52,28 +46,17 @@ def choose_pipeline(
     if model is None and not loading.get("detector"):
         import_modules(loading.pop("imports", ()))
         loading.pop("detector", None)
-        return with_thermal_pairs(_starter(background, find, **loading))
+        return with_thermal_pairs(starter_pipeline(find, background, **loading))
     folder = model_folder(model)
     pipeline = _given_model(folder, background, **loading)
     # A user's model gives the masks that it was validated on, unless they ask for more.
-    refines = background == "plain" or (background == "auto" and folder == STARTER)
-    if refines and pipeline.kind != "cover":
-        pipeline = replace(pipeline, edge=ColourEdge(_NETWORKS_REACH, background == "auto"))
+    if background == "plain" and pipeline.kind != "cover":
+        pipeline = replace(pipeline, edge=ColourEdge(_NETWORKS_REACH))
+    elif background == "auto" and folder == STARTER:
+        pipeline = replace(pipeline, edge=ColourEdge(_NETWORKS_REACH, CLEAR_CONTRAST))
     if find == "main-leaf" and pipeline.kind == "cover":
         raise UsageError(f"{folder}: tells cover, not single leaves. Leave out --find main-leaf.")
     return _narrowed(pipeline, find)
-
-
-def _starter(background: Background, find: Find, **placing: Any) -> Pipeline:
-    """The surface method, which passes on the photos that it is not for."""
-    pipeline = surface_pipeline(insist=background == "plain", only_green=find == "plants")
-    if background == "natural":
-        pipeline = replace(pipeline, finder=lambda photos: [None] * len(photos))
-    load = plants_pipeline if find == "plants" else partial(natural_pipeline, find == "main-leaf")
-    workers = min(core_count(), _MOST_WORKERS)
-    return replace(
-        _narrowed(pipeline, find), otherwise=on_first_use(partial(load, **placing)), workers=workers
-    )
 
 
 def _given_model(
@@ -88,8 +71,8 @@ def _given_model(
         return small_pair(detector=detector, **placing)
     stored = assemble_model(folder, detector)
     if (second := stored.stages["segmenter"]).is_species_only:
-        starter = _starter(
-            background, "main-leaf" if second.finds_main_leaf else "leaves", **placing
+        starter = starter_pipeline(
+            "main-leaf" if second.finds_main_leaf else "leaves", background, **placing
         )
         return species_pipeline(
             stored.classes, read_table(stored), starter, load_summariser(**placing)

@@ -1,4 +1,4 @@
-"""The networks that need large weights: SAM 2.1, and the starter's heads on DINOv2."""
+"""The networks that need large weights: SAM 2.1, and DINOv2's summary of a leaf."""
 
 import logging
 from pathlib import Path
@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from leaf_mmplugin.core.progress import say
-from leaf_mmplugin.deploy.loading import load_network
-from leaf_mmplugin.deploy.placement import Placement, Runtime, place
-from leaf_mmplugin.formats.model_folder import Stage, read_model
+from leaf_mmplugin.deploy.placement import Runtime, place
+from leaf_mmplugin.formats.model_folder import Stage
 from leaf_mmplugin.inference.runtimes import Network, openvino
 from leaf_mmplugin.inference.sam import Sam
 from leaf_mmplugin.inference.species import SIDE
 from leaf_mmplugin.storage.cache import cache_path, cached_folder
 from leaf_mmplugin.storage.hub import DINOV2_SMALL, SAM2_TINY
 
-__all__ = ["SAM_SIZE", "is_sam", "load_head", "load_sam", "load_summariser"]
+__all__ = ["SAM_SIZE", "is_sam", "load_sam", "load_summariser"]
 
 SAM_SIZE = 448
 _GRAPH_VERSION = 1  # raise it when models/sam2.py changes what a converted network gives
@@ -24,13 +23,6 @@ _GRAPH_VERSION = 1  # raise it when models/sam2.py changes what a converted netw
 
 def is_sam(stage: Stage) -> bool:
     return stage.config["type"] == "SAM2"
-
-
-def load_head(folder: Path, placement: Placement) -> tuple[Network, Stage]:
-    """A model folder whose backbone is `DINOv2`. Raises `WeightsUnavailable` as `load_sam` does."""
-    DINOV2_SMALL.path()  # before the slow imports, in case it cannot be had
-    stage = read_model(folder).stages["segmenter"]
-    return load_network(stage, "segmenter", placement), stage
 
 
 def load_summariser(

@@ -53,8 +53,8 @@ class Trial:
         reference, plain = openvino.OpenVinoNetwork(folder), sample_inputs(self.size)
         network: Network = openvino.OpenVinoNetwork(copy, half=half)
         change_of = _change_of_boxes if self.role == "detector" else _change_of_classes
-        for light, lit in {"plain light": np.asarray, **LIGHTS}.items():
-            batch = np.stack([lit(one) for one in plain])
+        relit = {light: np.stack([*map(lit, plain)]) for light, lit in LIGHTS.items()}
+        for light, batch in {"plain light": plain, **relit}.items():
             expected = reference(batch)
             try:
                 change = change_of(network(batch), expected)

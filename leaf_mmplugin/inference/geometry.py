@@ -9,14 +9,22 @@ import numpy as np
 from leaf_mmplugin.core.segmentation import Box
 from leaf_mmplugin.formats.images.photos import Photo
 
-__all__ = ["EVEN", "PADDING", "Crop", "View", "pad_box", "resized_window"]
+__all__ = [
+    "EVEN",
+    "LEVELS_A_LOGIT",
+    "PADDING",
+    "Crop",
+    "View",
+    "pad_box",
+    "resized_window",
+    "to_levels",
+]
 
 PADDING = 114
 """The grey that fills the rest of the network input."""
 EVEN = 127
 """In an enlarged map, the levels above this are positive log odds."""
-
-_LEVELS_A_LOGIT = 8
+LEVELS_A_LOGIT = 8
 
 
 @dataclass(frozen=True)
@@ -109,13 +117,17 @@ class Crop:
 
     def enlarge(self, odds: np.ndarray) -> np.ndarray:
         """An `uncut` map of log odds at the photo's own scale, in a byte a pixel around EVEN."""
-        levels = cv2.addWeighted(odds, _LEVELS_A_LOGIT, odds, 0, EVEN + 0.5, dtype=cv2.CV_8U)
-        return cv2.resize(levels, self.window_size, interpolation=cv2.INTER_LINEAR_EXACT)
+        return cv2.resize(to_levels(odds), self.window_size, interpolation=cv2.INTER_LINEAR_EXACT)
 
     def positive(self, odds: np.ndarray) -> np.ndarray:
         """1 where the enlarged `odds` are above zero, and else 0."""
         levels = self.enlarge(odds)
         return cv2.threshold(levels, EVEN, 1, cv2.THRESH_BINARY, levels)[1]
+
+
+def to_levels(odds: np.ndarray) -> np.ndarray:
+    """Log odds in a byte a pixel."""
+    return cv2.addWeighted(odds, LEVELS_A_LOGIT, odds, 0, EVEN + 0.5, dtype=cv2.CV_8U)
 
 
 def pad_box(box: Box, margin: float, bounds: Box) -> Box:

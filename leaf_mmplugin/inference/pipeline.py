@@ -4,12 +4,12 @@ Every model is a choice for each of the three slots below.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
+from leaf_mmplugin.core.notes import Note
 from leaf_mmplugin.core.segmentation import Box, Kind, Segmentation
 from leaf_mmplugin.formats.images.photos import Photo
 
@@ -22,15 +22,13 @@ class Candidate:
 
     box: Box
     rough_mask: np.ndarray | None = None
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Note, ...] = ()
     score: float | None = None
-    core: "Candidate | None" = None
-    """The part that the finder is surest of, where the rest may be a neighbour."""
 
 
 class Finder(Protocol):
-    def __call__(self, photos: Sequence[Photo], /) -> Sequence[list[Candidate] | None]:
-        """The candidates in each photo, the most likely first; None for a photo it is not for."""
+    def __call__(self, photos: Sequence[Photo], /) -> Sequence[list[Candidate]]:
+        """The candidates in each photo, the most likely first."""
 
 
 class Outliner(Protocol):
@@ -49,7 +47,6 @@ class Edge(Protocol):
 class Pipeline:
     """Safe to call from several threads: `workers` of them.
 
-    `otherwise` takes the photos that the finder is not for. `method` goes into the results.
     `finish` is a last step after the edge, such as keeping only the main leaf.
     """
 
@@ -59,34 +56,12 @@ class Pipeline:
     finder: Finder | None = None
     edge: Edge | None = None
     workers: int = 1
-    method: str | None = None
-    otherwise: Callable[[Sequence[Photo]], list[Segmentation]] | None = None
     finish: Callable[[Segmentation], Segmentation] | None = None
 
     def __call__(self, photos: Sequence[Photo]) -> list[Segmentation]:
         if not photos:
             return []
-        if self.finder is None:
-            return self._outlined(photos, None)
-        results = []
-        candidates = self.finder(photos)
-        for is_ours, run in groupby(
-            zip(photos, candidates, strict=True),
-            lambda pair: pair[1] is not None or not self.otherwise,
-        ):
-            some, found = zip(*run, strict=True)
-            if self.otherwise and not is_ours:
-                results += self.otherwise(some)
-            else:
-                results += self._outlined(some, [each or [] for each in found])
-        return results
-
-    def _outlined(
-        self, photos: Sequence[Photo], candidates: Sequence[list[Candidate]] | None
-    ) -> list[Segmentation]:
-        results = self.outliner(photos, candidates)
+        results = self.outliner(photos, self.finder(photos) if self.finder else None)
         if self.edge:
             results = list(map(self.edge, photos, results))
-        if self.finish:
-            results = list(map(self.finish, results))
-        return [replace(found, method=self.method) for found in results]
+        return list(map(self.finish, results)) if self.finish else results

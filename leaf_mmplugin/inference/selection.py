@@ -5,12 +5,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from leaf_mmplugin.core.notes import Code
 from leaf_mmplugin.core.segmentation import Leaf, Segmentation
 
-__all__ = ["RIVAL", "main_leaf_of", "with_hidden_noted"]
+__all__ = ["main_leaf_of", "with_hidden_noted"]
 
-RIVAL = "another leaf may be the main one"
-_HIDDEN = "partly hidden by another leaf"
 _RIVAL_SHARE = 0.6
 _HIDDEN_SHARE = 0.03
 _SAMPLES_ACROSS = 256
@@ -28,13 +27,15 @@ def main_leaf_of(found: Segmentation) -> Segmentation:
     main, second, *_ = sorted(found.leaves, key=lambda leaf: -weights[leaf.number])
     has_rival = bool(weights[second.number] > _RIVAL_SHARE * weights[main.number])
     own = (found.objects == main.number).view(np.uint8)
-    leaf = replace(main, number=1, doubts=main.doubts + (RIVAL,) * has_rival)
+    leaf = replace(main, number=1, doubts=main.doubts + (Code.RIVAL(),) * has_rival)
     return replace(found, mask=found.mask * own, objects=own, leaves=[leaf])
 
 
 def with_hidden_noted(found: Segmentation) -> Segmentation:
     leaves = [
-        replace(leaf, doubts=(*leaf.doubts, _HIDDEN)) if _is_hidden(found.objects, leaf) else leaf
+        replace(leaf, doubts=(*leaf.doubts, Code.HIDDEN()))
+        if _is_hidden(found.objects, leaf)
+        else leaf
         for leaf in found.leaves
     ]
     return replace(found, leaves=leaves)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from leaf_mmplugin.core.labels import resize_labels
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.core.segmentation import Box, Segmentation
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.geometry import PADDING, pad_box, resized_window
@@ -26,21 +27,20 @@ KEPT_WHEN_UNKNOWN = 0.1
 """A network says that it knows no such leaf by spreading the rest evenly over its species."""
 SIDE = 224
 
-_UNKNOWN = "unlike the species that the model knows"
-_UNSURE, _RIVAL_ODDS = "may be another species", 0.25
+_RIVAL_ODDS = 0.25
 _EVEN_ENOUGH = 1 - 1.5 * KEPT_WHEN_UNKNOWN
 _MARGINS, _WEIGHTS = (0.2, 0.03), np.array([[1], [0.6]], np.float32)  # of the two portraits
 _VIEWS = 2
 
 
-def doubts_about(shares: np.ndarray) -> tuple[str, ...]:
+def doubts_about(shares: np.ndarray) -> tuple[Note, ...]:
     """`shares` are a leaf's probabilities of each species."""
     if len(shares) < 2:
         return ()
     if shares.min() > _EVEN_ENOUGH * shares.mean():
-        return (_UNKNOWN,)
+        return (Code.UNKNOWN_SPECIES(),)
     second, best = np.sort(shares)[-2:]
-    return (_UNSURE,) * bool(second > _RIVAL_ODDS * best)
+    return (Code.OTHER_SPECIES(),) * bool(second > _RIVAL_ODDS * best)
 
 
 @dataclass(frozen=True)

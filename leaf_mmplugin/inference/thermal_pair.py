@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from leaf_mmplugin.core.notes import Code
 from leaf_mmplugin.core.regions import leaf_boxes
 from leaf_mmplugin.core.segmentation import Segmentation
 from leaf_mmplugin.formats.images.photos import Photo
@@ -13,13 +14,11 @@ from leaf_mmplugin.formats.thermal.visible import VisiblePicture, read_visible
 from leaf_mmplugin.inference.pipeline import Pipeline
 from leaf_mmplugin.measure.thermal_edges import misplaced_leaves
 
-__all__ = ["MISPLACED", "VISIBLE_METHOD", "with_thermal_pairs"]
+__all__ = ["VISIBLE_METHOD", "with_thermal_pairs"]
 
 VISIBLE_METHOD = "visible"
 """Begins the method of a segmentation that was carried over from the visible picture."""
-MISPLACED = "the outline does not follow the thermal edges"
 
-_PART_OF_VIEW = "the visible picture covers only part of the thermal view"
 _WHOLE_VIEW = 0.98
 
 
@@ -29,7 +28,7 @@ def with_thermal_pairs(pipeline: Pipeline) -> Pipeline:
     The masks still cover the thermal view. A thermal file without a usable picture is refused.
     """
 
-    def segment(photos: Sequence[Photo]) -> list[Segmentation]:
+    def segment(photos: Sequence[Photo], _: object) -> list[Segmentation]:
         pictures = [
             read_visible(photo.path) if photo.is_thermal and photo.path else None
             for photo in photos
@@ -41,7 +40,7 @@ def with_thermal_pairs(pipeline: Pipeline) -> Pipeline:
             for found, (photo, visible) in zip(results, pairs, strict=True)
         ]
 
-    return replace(pipeline, finder=lambda photos: [None] * len(photos), otherwise=segment)
+    return Pipeline(pipeline.classes, pipeline.kind, segment, workers=pipeline.workers)
 
 
 def _carried(found: Segmentation, visible: VisiblePicture, photo: Photo) -> Segmentation:
@@ -53,12 +52,12 @@ def _carried(found: Segmentation, visible: VisiblePicture, photo: Photo) -> Segm
     )
     boxes = leaf_boxes(objects)
     misplaced = misplaced_leaves(read_temperatures(photo.path), objects, searched)
-    of_all = [_PART_OF_VIEW] * (visible.share_of_view < _WHOLE_VIEW)
+    of_all = [Code.PART_OF_VIEW()] * (visible.share_of_view < _WHOLE_VIEW)
     leaves = [
         replace(
             leaf,
             box=boxes[leaf.number],
-            doubts=(*leaf.doubts, *of_all, *[MISPLACED] * (leaf.number in misplaced)),
+            doubts=(*leaf.doubts, *of_all, *[Code.MISPLACED()] * (leaf.number in misplaced)),
         )
         for leaf in found.leaves
         if leaf.number in boxes  # a speck may fall between the coarser pixels

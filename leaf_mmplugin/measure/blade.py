@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from leaf_mmplugin.core.segmentation import Box
 from leaf_mmplugin.measure.centre_line import centre_line
 from leaf_mmplugin.measure.marks import Points, cut_apart
 from leaf_mmplugin.measure.outline import Outline, area_inside, as_complex, as_pairs, length_along
@@ -41,10 +42,10 @@ def measure_blade(
     pixels: int,
     scale: Scale,
     pixel_area: float | None,
-    cut_by: tuple[int, ...] | None,
+    cut_by: Box | None,
     cut: Points | None = None,
 ) -> dict[str, float]:
-    """`cut_by` is the photo's shape, if the leaf touches its edge. What is unknown is left out."""
+    """`cut_by` is the photo's frame, if the leaf touches its edge. What is unknown is left out."""
     parts = parts_of(contours, scale, pixel_area, cut)
     if parts is None:
         return {}
@@ -137,7 +138,7 @@ def _in_cm(points: np.ndarray, scale: Scale) -> np.ndarray:
     return as_complex(scale.points(as_pairs(points)))
 
 
-def _ends_inside(parts: Parts, shape: tuple[int, ...]) -> bool:
+def _ends_inside(parts: Parts, frame: Box) -> bool:
     """Whether the photo holds a whole stalk. One that is not seen may lie outside it."""
     if parts.stalk_line is None or parts.centre_line is None:
         return False
@@ -145,5 +146,6 @@ def _ends_inside(parts: Parts, shape: tuple[int, ...]) -> bool:
         parts.stalk_line[0],
         length_along(parts.stalk_line) + length_along(parts.centre_line),
     )
-    gap = min(end.real, end.imag, shape[1] - 1 - end.real, shape[0] - 1 - end.imag)
+    left, top, right, bottom = frame
+    gap = min(end.real - left, end.imag - top, right - 1 - end.real, bottom - 1 - end.imag)
     return bool(gap > 2 + _NEAR_THE_EDGE * size)

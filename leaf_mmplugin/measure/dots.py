@@ -12,6 +12,7 @@ from math import comb
 import cv2
 import numpy as np
 
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.measure.scale import UNIT_SQUARE, Marker, Scale
 
 __all__ = ["find_dots"]
@@ -79,7 +80,7 @@ def find_dots(photo_rgb: np.ndarray, side_cm: float) -> Marker | None:
     def in_photo(points: np.ndarray) -> np.ndarray:
         return (points + 0.5) * step - 0.5
 
-    def without_scale(dots: list[_Spot], cause: str, note: str) -> Marker:
+    def without_scale(dots: list[_Spot], cause: str, note: Note) -> Marker:
         outlines = [in_photo(dot.outline) for dot in dots]
         return Marker(Scale(f"none: {cause}"), outlines, (note,))
 
@@ -88,13 +89,13 @@ def find_dots(photo_rgb: np.ndarray, side_cm: float) -> Marker | None:
         three = []
     if three and (not squares or _is_dust_beside(squares[0], three)):
         cause = "only three dots found. Keep all four in view and clear of the leaves"
-        return without_scale(three, cause, "only three dots")
+        return without_scale(three, cause, Code.THREE_DOTS())
     if not squares:
         return None
     if len(squares) > 1:
         dots = list({dot: None for square in squares for dot in square.dots})
         cause = "the dots make several squares. Cover all dots but the four"
-        return without_scale(dots, cause, "several squares of dots")
+        return without_scale(dots, cause, Code.SEVERAL_SQUARES())
     [square] = squares
     to_cm = cv2.getPerspectiveTransform(in_photo(square.corners), np.float32(UNIT_SQUARE * side_cm))
     outlines = [in_photo(dot.outline) for dot in square.dots]
@@ -103,14 +104,14 @@ def find_dots(photo_rgb: np.ndarray, side_cm: float) -> Marker | None:
     )
 
 
-def _doubts(square: _Square, spots: list[_Spot], size: np.ndarray) -> tuple[str, ...]:
+def _doubts(square: _Square, spots: list[_Spot], size: np.ndarray) -> tuple[Note, ...]:
     if square.skew > _EXACT_SKEW:
-        return ("the four dots make no exact square",)
+        return (Code.SKEWED_DOTS(),)
     twins = [one for one in spots if abs(one.diameter / square.diameter - 1) < 0.25]
     # Three more may be of the true square, whose fourth dot is hidden.
     has_rival = bool(_three_corners([one for one in twins if one not in square.dots], size))
     is_unsure = has_rival or square.expected_by_chance > _SURELY_NO_CHANCE
-    return ("other spots look like the four dots",) * is_unsure
+    return (Code.OTHER_DOTS(),) * is_unsure
 
 
 def _spots(photo_rgb: np.ndarray) -> list[_Spot]:

@@ -6,10 +6,11 @@ from typing import Any, Literal
 import cv2
 import numpy as np
 
+from leaf_mmplugin.core.notes import Code
 from leaf_mmplugin.core.segmentation import Leaf, Segmentation
 from leaf_mmplugin.measure.dots import find_dots
 from leaf_mmplugin.measure.red_square import find_red_square
-from leaf_mmplugin.measure.scale import TOO_SMALL, UNIT_SQUARE, Marker, Scale
+from leaf_mmplugin.measure.scale import UNIT_SQUARE, Marker, Scale
 
 __all__ = [
     "SHEET_DICTIONARY",
@@ -108,7 +109,9 @@ def _find_aruco(photo_rgb: np.ndarray, side_cm: float) -> Marker | None:
     to_cm, _ = cv2.findHomography(in_photo, on_plane * side_cm)
     count = f"{len(pairs)} ArUco markers" if len(pairs) > 1 else "ArUco marker"
     is_small = len(pairs) == 1 and cv2.contourArea(pairs[0][0]) < _EXACT_SIDE**2
-    return Marker(Scale(f"{count} of {side_cm:g} cm", to_cm), outlines, (TOO_SMALL,) * is_small)
+    return Marker(
+        Scale(f"{count} of {side_cm:g} cm", to_cm), outlines, (Code.SMALL_MARKER(),) * is_small
+    )
 
 
 def _is_printed(grey: np.ndarray, outline: np.ndarray, codes: Any, number: int) -> bool:

@@ -7,8 +7,9 @@ from functools import cache, partial
 import cv2
 import numpy as np
 
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.measure.colour_card import is_chip
-from leaf_mmplugin.measure.scale import TOO_SMALL, Marker, Scale
+from leaf_mmplugin.measure.scale import Marker, Scale
 
 __all__ = ["find_red_square"]
 
@@ -18,15 +19,12 @@ _SAME_SIZE = 1.05
 _MOST_SKEW = 1.07  # a camera that is tilted by 21 degrees
 _CLIPPED = 248
 
-_SKEWED = "the red square is skewed, as by a tilted camera"
-_PINK = "the marker looks pink, and may be something else"
-
 
 @dataclass(frozen=True)
 class _Square:
     corners: np.ndarray
     side: float
-    doubts: tuple[str, ...]
+    doubts: tuple[Note, ...]
 
 
 def find_red_square(photo_rgb: np.ndarray, side_cm: float) -> Marker | None:
@@ -47,7 +45,7 @@ def find_red_square(photo_rgb: np.ndarray, side_cm: float) -> Marker | None:
     outlines, sides = [one.corners for one in squares], [one.side for one in squares]
     if largest > _SAME_SIZE * min(sides):
         cause = "none: red squares of different sizes; cover all but the marker"
-        return Marker(Scale(cause), outlines, ("several markers",))
+        return Marker(Scale(cause), outlines, (Code.SEVERAL_MARKERS(),))
     scale = Scale.uniform(f"red marker of {side_cm:g} cm", float(np.mean(sides)) / side_cm)
     return Marker(scale, outlines, tuple(sorted({note for one in squares for note in one.doubts})))
 
@@ -83,7 +81,9 @@ def _red_squares(
         if doubts is None or is_chip(photo_rgb, corners):
             continue
         side, skew = _side_and_skew(contour, photo_rgb)
-        doubts += (TOO_SMALL,) * (side < _EXACT_SIDE) + (_SKEWED,) * (skew > _MOST_SKEW + 1 / side)
+        doubts += (Code.SMALL_MARKER(),) * (side < _EXACT_SIDE) + (Code.SKEWED_MARKER(),) * (
+            skew > _MOST_SKEW + 1 / side
+        )
         squares.append(_Square(corners, side, doubts))
     return squares
 
@@ -104,7 +104,7 @@ def _is_whole_square(contour: np.ndarray, red: np.ndarray) -> bool:
 
 def _doubts_of_colour(
     colour: np.ndarray, gains: np.ndarray, foliage: Callable[[], float | None]
-) -> tuple[str, ...] | None:
+) -> tuple[Note, ...] | None:
     """None for orange or pink.
 
     Red ink reflects less green than a leaf does, and pink paper more. That holds at any exposure.
@@ -117,12 +117,14 @@ def _doubts_of_colour(
         return ()
     is_bluish = blue > 1.15 * green
     if (of_leaves := foliage()) is None:
-        return None if is_bluish or green > 0.7 * red else (_PINK,)
+        return None if is_bluish or green > 0.7 * red else (Code.PINK_MARKER(),)
     if is_clipped and of_leaves > 235 and 0.65 * of_leaves < green < 0.9 * of_leaves:
-        return (_PINK,) * int(is_bluish or green > 0.8 * of_leaves)  # the leaves are clipped too
+        return (Code.PINK_MARKER(),) * int(
+            is_bluish or green > 0.8 * of_leaves
+        )  # the leaves are clipped too
     if green > (0.65 if is_bluish else 0.8) * of_leaves or (is_bluish and not is_clipped):
         return None
-    return (_PINK,) * int(is_bluish)
+    return (Code.PINK_MARKER(),) * int(is_bluish)
 
 
 def _side_and_skew(square: np.ndarray, photo_rgb: np.ndarray) -> tuple[float, float]:

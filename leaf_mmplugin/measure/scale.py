@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-__all__ = ["TOO_SMALL", "UNIT_SQUARE", "Marker", "Scale"]
+from leaf_mmplugin.core.notes import Note
 
-TOO_SMALL = "the marker has too few pixels for an exact scale"
+__all__ = ["UNIT_SQUARE", "Marker", "Scale"]
+
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float64)
 _SAMPLES_A_SIDE = 200
 
@@ -54,5 +55,5 @@ class Marker:
 
     scale: Scale
     outlines: list[np.ndarray]
-    doubts: tuple[str, ...] = ()
-    """What a person should look at, as the `notes` column says it."""
+    doubts: tuple[Note, ...] = ()
+    """What a person should look at."""

@@ -88,18 +88,23 @@ class Traits:
         celsius: np.ndarray | None = None,
         marks: Mapping[int, Marks] | None = None,
         known: Mapping[int, dict[str, Any]] | None = None,
+        frame: Box | None = None,
     ) -> list[dict[str, Any]]:
         """The photo may be a reduced decoding, and the thermal grid coarser than the mask.
 
         `known` has the rows of leaves that have not changed since they were measured. Only their
-        temperatures are taken again, which may depend on their neighbours.
+        temperatures are taken again, which may depend on their neighbours. `frame` is the photo
+        without its padding.
         """
         marks, known = marks or {}, known or {}
+        frame = frame or (0, 0, found.mask.shape[1], found.mask.shape[0])
         everywhere = scale.cm2_per_pixel(found.objects) if is_uniform(scale) else None
         rows = [
             {key: value for key, value in row.items() if key not in TEMPERATURE_COLUMNS}
             if (row := known.get(leaf.number))
-            else self._of_leaf(found, leaf, scale, everywhere, photo_rgb, marks.get(leaf.number))
+            else self._of_leaf(
+                found, leaf, scale, everywhere, photo_rgb, marks.get(leaf.number), frame
+            )
             for leaf in found.leaves
         ]
         if celsius is not None:
@@ -115,8 +120,12 @@ class Traits:
         scale: Scale,
         celsius: np.ndarray | None = None,
         leaves: list[dict[str, Any]] | None = None,
+        inside: np.ndarray | None = None,
     ) -> dict[str, Any]:
-        """Of all plant pixels together: the canopy. Given `of_leaves`' rows, it is quicker."""
+        """Of all plant pixels together: the canopy. Given `of_leaves`' rows, it is quicker.
+
+        The cover is that of the pixels `inside`, where some are transparent or padding.
+        """
         mask = found.mask
         counts = count_classes(mask, likely=[leaf.class_id for leaf in found.leaves])
         area = sum(counts.values())
@@ -124,8 +133,11 @@ class Traits:
         if not area and self.kind != "cover":  # a missed leaf has no area, and 0 would pass for one
             row = dict.fromkeys(row)
         row.update(image_width_px=mask.shape[1], image_height_px=mask.shape[0])
-        row.update(cover_pct=100 * area / mask.size)
-        row.update(_percentages(self.cover_columns, counts, mask.size))
+        covered, whole = counts, mask.size
+        if inside is not None:
+            covered, whole = count_classes(mask * inside), int(np.count_nonzero(inside))
+        row.update(cover_pct=100 * sum(covered.values()) / whole)
+        row.update(_percentages(self.cover_columns, covered, whole))
         if area:
             row.update(_percentages(self.share_columns, counts, area))
         if not self.is_per_class:
@@ -147,6 +159,7 @@ class Traits:
         pixel_area: float | None,
         photo_rgb: np.ndarray | None,
         marks: Marks | None,
+        frame: Box,
     ) -> dict[str, Any]:
         left, top, right, bottom = leaf.box
         region = _region(found, leaf)
@@ -164,8 +177,8 @@ class Traits:
             row.update(_position(contours))
         if self.kind != "cover":
             row.update(measure_shape(contours, area, scale, pixel_area))
-            row["touches_edge"] = is_cut = _touches_edge(region, leaf.box, found.mask.shape)
-            cut_by = found.mask.shape if is_cut else None
+            row["touches_edge"] = is_cut = _touches_edge(region, leaf.box, frame)
+            cut_by = frame if is_cut else None
             cut = marks.cut if marks else None
             row.update(measure_blade(contours, area, scale, pixel_area, cut_by, cut))
             row.update(measure_holes(region, contours, (left, top), area, scale, pixel_area))
@@ -217,7 +230,7 @@ def _position(contours: list[np.ndarray]) -> dict[str, int]:
     return dict(x_px=x, y_px=y)
 
 
-def _touches_edge(region: np.ndarray, box: Box, shape: tuple[int, ...]) -> bool:
+def _touches_edge(region: np.ndarray, box: Box, frame: Box) -> bool:
     """Whether the leaf runs off the photo, though a network's mask fades just before the edge.
 
     A network sees each leaf at one size, so the gap grows with the leaf. A gap that is also wide
@@ -225,11 +238,11 @@ def _touches_edge(region: np.ndarray, box: Box, shape: tuple[int, ...]) -> bool:
     """
     size = max(region.shape)
     fade = round(_FADE_SHARE_OF_LEAF * size)
-    gaps = box[0], box[1], shape[1] - box[2], shape[0] - box[3]
+    gaps = box[0] - frame[0], box[1] - frame[1], frame[2] - box[2], frame[3] - box[3]
     if min(gaps) > fade:
         return False
     for gap, rows in zip(gaps, (region.T, region, region.T[::-1], region[::-1]), strict=True):
-        if gap <= min(fade, max(1, _FADE_SHARE_OF_PHOTO * max(shape))):
+        if gap <= min(fade, max(1, _FADE_SHARE_OF_PHOTO * max(frame))):
             return True
         if gap <= fade:
             near, far = (rows[: depth * fade].any(axis=0).sum() for depth in (1, 4))

@@ -65,43 +65,37 @@ const alignment = ({ name, isText }) => (isText || ["image", "class", "notes"].i
 
 // Notes that are too short to say what to look at. Any other is shown as it stands.
 const ADVICE = new Map([
-  ["no leaf", "Check whether the photo shows a leaf that was missed."],
-  ["no marker", "There are no sizes in cm. Check that the whole marker is in view."],
-  ["low confidence", "Check that it is a leaf, and that the outline follows it."],
-  ["cut off", "It reaches the photo's edge, so its size may be too small."],
+  ["NO_LEAF", "Check whether the photo shows a leaf that was missed."],
+  ["NO_MARKER", "There are no sizes in cm. Check that the whole marker is in view."],
+  ["LOW_CONFIDENCE", "Check that it is a leaf, and that the outline follows it."],
+  ["CUT_OFF", "It reaches the photo's edge, so its size may be too small."],
 ]);
-const split = (notes) => notes?.split("; ") ?? [];
+// Notes that are counted together, whatever cause or number follows.
+const HEADINGS = new Map([["FAILED", "failed"], ["TOO_SMALL", "left out as too small"]]);
 const doubtfulFirst = (some) => sorted(some, (row) => (cell(row, "notes") ? 0 : 1), 1);
 const link = (text, onclick) => make("button", { className: "link", onclick }, text);
 
-function doubtRank({ notes, overlay, leaves, seen }) {
-  if (!notes || seen) return 4;
-  if (!overlay) return 0;
-  if (!leaves.length) return 1;
-  return notes === "cut off" ? 3 : 2;
-}
+const doubtRank = (photo) => photo.urgency;
 
 /** A line for each note, with links to the leaves that it is about. */
 function noteLines(photo, showRow) {
   if (!photo.overlay) return [make("p", { className: "note" }, make("b", {}, photo.notes ?? ""))];
-  const leavesOf = new Map(split(photo.notes).map((note) => [note, []]));
-  for (const row of rowsOf(photo)) {
-    for (const note of split(cell(row, "notes"))) (leavesOf.get(note) ?? leavesOf.set(note, []).get(note)).push(row);
-  }
-  return [...leavesOf].slice(0, MOST.kindsOfNote).map(([note, noted]) => {
+  const own = rowsOf(photo);
+  return photo.noted.slice(0, MOST.kindsOfNote).map(({ words, code, leaves }) => {
+    const noted = leaves.map((place) => own[place]);
     const links = noted.slice(0, MOST.leavesOfNote).flatMap((row) => [", ", link(cell(row, "leaf"), () => showRow(row))]);
     const more = noted.length > MOST.leavesOfNote ? ` and ${show(noted.length - MOST.leavesOfNote)} more` : "";
     const which = noted.length > 1 && noted.length === photo.leaves.length
       ? [": every leaf"]
       : noted.length ? [noted.length > 1 ? ": leaves " : ": leaf ", ...links.slice(1), more] : [];
-    return make("p", { className: "note" }, make("b", {}, note), ...which, `. ${ADVICE.get(note) ?? ""}`.trimEnd());
+    return make("p", { className: "note" }, make("b", {}, words), ...which, `. ${ADVICE.get(code) ?? ""}`.trimEnd());
   });
 }
 
 function drawDoubts() {
   const counts = new Map();
   for (const photo of photos) {
-    for (const note of photo.overlay ? split(photo.notes) : ["failed"]) counts.set(note, (counts.get(note) ?? 0) + 1);
+    for (const note of photo.noted.map(({ words, code }) => HEADINGS.get(code) ?? words)) counts.set(note, (counts.get(note) ?? 0) + 1);
   }
   const buttons = sorted([...counts], ([, count]) => count, -1).slice(0, MOST.kindsOfNote).map(([note, count]) => {
     const onclick = () => {

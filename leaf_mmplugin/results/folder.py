@@ -13,6 +13,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, Literal, get_args
 
 from leaf_mmplugin.core.errors import InputError
+from leaf_mmplugin.core.notes import Code, Note, notes_in
 from leaf_mmplugin.core.segmentation import Kind
 from leaf_mmplugin.formats.tables import Row
 from leaf_mmplugin.measure.traits import Traits
@@ -95,7 +96,7 @@ class Entry:
     page: int | None = None
     digests: dict[str, str] = field(default_factory=dict)
     doubts: dict[str, list[str]] = field(default_factory=dict)
-    """The notes that only the model could make, by leaf number."""
+    """The notes that only the model could make, by leaf number. Those under 0 are the photo's."""
     by_marker: bool = False
     scale_doubts: list[str] = field(default_factory=list)
     """The notes that belong to the scale, and hold for as long as it is kept."""
@@ -118,6 +119,10 @@ class Entry:
                 f"sheet_{key}" if key in _COLUMNS_SINCE_3 else key: cells[key] for key in cells
             }
         return cls(**fields)
+
+    @property
+    def notes(self) -> list[Note]:
+        return notes_in(self.summary["notes"])
 
     def to_json(self) -> str:
         return json.dumps(vars(self), default=vars)
@@ -171,7 +176,7 @@ class ResultFolder:
         for entry in self.entries():
             if reason := entry.verdict.excluded:
                 row = {column: entry.summary.get(column) for column in _KEPT_IF_EXCLUDED}
-                entry = replace(entry, summary=row | dict(notes=f"excluded: {reason}"), leaves=[])
+                entry = replace(entry, summary=row | dict(notes=Code.EXCLUDED(reason)), leaves=[])
             yield entry
 
     def overview(self) -> Iterator[tuple[int, Entry]]:

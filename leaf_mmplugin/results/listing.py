@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.results.folder import Entry
 from leaf_mmplugin.results.history import History
-from leaf_mmplugin.results.odd_scales import ODD_SCALE
 from leaf_mmplugin.results.rows import scale_set_in_review
 
 __all__ = ["Listed", "listed"]
@@ -16,7 +16,7 @@ class Listed:
 
     name: str
     revision: int
-    notes: list[str]
+    notes: list[Note]
     error: str | None
     reviewed: bool
     corrected: bool
@@ -34,15 +34,15 @@ class Listed:
 def listed(entry: Entry, history: History) -> Listed:
     """`entry` is that of the step's masks, but may have been measured at another scale."""
     summary, verdict = entry.summary, history.step.verdict
-    notes = summary["notes"].split("; ") if summary["notes"] else []
+    notes = entry.notes
     area_px, area_cm2, scale = summary.get("area_px"), summary.get("area_cm2"), summary.get("scale")
     if verdict.px_per_cm != entry.verdict.px_per_cm and not entry.error:
-        notes = [note for note in notes if note not in (*entry.scale_doubts, ODD_SCALE)]
+        notes = [note for note in notes if note not in (*entry.scale_doubts, Code.ODD_SCALE())]
         if verdict.px_per_cm:
             scale = scale_set_in_review(verdict.px_per_cm).source
             area_cm2 = area_px and area_px / verdict.px_per_cm**2
         elif own := entry.replaced_scale:
-            notes, scale, area_cm2 = own["doubts"] + notes, own["source"], None
+            notes, scale, area_cm2 = [*map(Note, own["doubts"]), *notes], own["source"], None
     leaf_count = summary.get("leaf_count")
     if leaf_count is None:  # cover has a row for each class
         leaf_count = sum(

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from leaf_mmplugin.core.notes import Code, Note, cell_of, notes_in
 from leaf_mmplugin.core.segmentation import Kind
 from leaf_mmplugin.formats.tables import Row
 from leaf_mmplugin.measure.scale import Scale
 from leaf_mmplugin.results.folder import Entry
 
-__all__ = ["ODD_SCALE", "doubts_of_size", "has_odd_scale", "odd_ones_out", "with_odd_scale"]
+__all__ = ["doubts_of_size", "has_odd_scale", "odd_ones_out", "with_odd_scale"]
 
 _WIDEST_PHOTO_CM = 200
 _SMALLEST_LEAF_CM2 = 0.005  # a frond of Wolffia
@@ -21,19 +22,17 @@ _ODD_IN_DEVIATIONS = 6
 _ALIKE = np.log(1.1)
 _SHARE_OF_ANOTHER_SETUP = 0.2
 
-ODD_SCALE = "the scale is far from that of the other photos, so check the marker"
-
 
 def doubts_of_size(
     scale: Scale, shape: tuple[int, ...], leaves: list[Row], kind: Kind
-) -> list[str]:
+) -> list[Note]:
     """These mostly come from a length in mm or inches. Cover may be seen from any height."""
     if scale.to_cm is None or kind == "cover":
         return []
     if max(shape) * scale.cm_per_pixel(shape[1] / 2, shape[0] / 2) > _WIDEST_PHOTO_CM:
-        return ["the photo would be over 2 m across, so check the scale and its unit"]
+        return [Code.HUGE_PHOTO()]
     if leaves and max(leaf["area_cm2"] or 0 for leaf in leaves) < _SMALLEST_LEAF_CM2:
-        return ["every leaf would be under 0.5 square mm, so check the scale and its unit"]
+        return [Code.TINY_LEAVES()]
     return []
 
 
@@ -59,15 +58,15 @@ def odd_ones_out(entries: Iterable[Entry]) -> set[int]:
 
 
 def has_odd_scale(entry: Entry) -> bool:
-    return (entry.summary["notes"] or "").startswith(ODD_SCALE)
+    return Code.ODD_SCALE() in entry.notes
 
 
 def with_odd_scale(entry: Entry, is_odd: bool = True) -> Entry:
     """With the note or without it, whichever it had."""
 
     def noted(row: Row) -> Row:
-        others = (row["notes"] or "").removeprefix(ODD_SCALE).removeprefix("; ")
-        return row | dict(notes="; ".join(filter(None, [ODD_SCALE * is_odd, others])) or None)
+        others = [one for one in notes_in(row["notes"]) if one.code is not Code.ODD_SCALE]
+        return row | dict(notes=cell_of([Code.ODD_SCALE()] * is_odd + others))
 
     return replace(entry, summary=noted(entry.summary), leaves=[*map(noted, entry.leaves)])
 

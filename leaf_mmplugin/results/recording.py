@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.core.errors import InputError
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.core.progress import say
 from leaf_mmplugin.formats.annotations.labelme_writer import write_labelme
 from leaf_mmplugin.formats.images.pages import Page
@@ -18,7 +19,6 @@ from leaf_mmplugin.formats.thermal.temperatures import draw_temperatures
 from leaf_mmplugin.report.overlay import draw_overlay
 from leaf_mmplugin.results.folder import Entry, Header, ResultFolder
 from leaf_mmplugin.results.groups import Grouping
-from leaf_mmplugin.results.odd_scales import ODD_SCALE
 from leaf_mmplugin.results.photo_metadata import photo_metadata
 from leaf_mmplugin.results.report import write_report
 from leaf_mmplugin.results.rows import NO_SCALE, Measured, Measurer, Segmented
@@ -38,7 +38,7 @@ class Outcome:
     leaves: int = 0
     has_no_scale: bool = False
     """No option gave a scale, so the sizes are in pixels alone."""
-    doubts: Counter[str] = field(default_factory=Counter)
+    doubts: Counter[Note] = field(default_factory=Counter)
     failures: list[str] = field(default_factory=list)
     agreement: dict[str, Any] | None = None
     groups: list[Mapping[str, Any]] = field(default_factory=list)
@@ -103,7 +103,7 @@ class Recorder:
         except InputError as error:
             say(f"Failed: {error}")
             folder = self._pages[name].path.absolute().parent.name
-            row = dict(image=name, folder=folder, notes=f"failed: {error}")
+            row = dict(image=name, folder=folder, notes=Code.FAILED(error))
             return Entry(name, row, metadata=metadata, error=str(error))
         entry = replace(measured.entry, agreement=agreement)
         return ResultFolder(self._outcome.out).with_portable_paths(entry)
@@ -129,7 +129,7 @@ class Recorder:
             raise InputError(f"Nothing could be measured, so {outcome.out} was not written.")
 
         if odd := note_odd_scales(draft):
-            outcome.doubts[ODD_SCALE] = odd
+            outcome.doubts[Code.ODD_SCALE()] = odd
         extra = list(self._sheet_columns)
         outcome.groups = write_tables(draft, measurer, extra, self._grouping)
         outcome.agreement = self._truth.finish(draft) if self._truth else None
@@ -157,9 +157,13 @@ class Recorder:
             outcome.leaves += len(entry.leaves)
             outcome.has_no_scale |= entry.summary["scale"] == NO_SCALE.source
             if not entry.verdict.review:
-                outcome.doubts.update(filter(None, (entry.summary["notes"] or "").split("; ")))
+                outcome.doubts.update(map(_without_count, entry.notes))
         self._sheet_columns.update(dict.fromkeys(entry.metadata))
         return entry
+
+
+def _without_count(note: Note) -> Note:
+    return Code.TOO_SMALL("some") if note.code is Code.TOO_SMALL else note
 
 
 def write_overlay(path: Path, measured: Measured) -> None:

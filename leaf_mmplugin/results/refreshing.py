@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from leaf_mmplugin.core.errors import InputError
+from leaf_mmplugin.core.notes import Code
 from leaf_mmplugin.core.parallel import map_in_threads
 from leaf_mmplugin.formats.annotations.labelme_writer import write_labelme
 from leaf_mmplugin.formats.masks.png import write_mask, write_objects
@@ -96,7 +97,7 @@ class Refresher:
                     saved, entry, history
                 )
             except InputError as error:  # one damaged mask must not hold up the other photos
-                rows = replace(entry, summary=entry.summary | dict(notes=f"failed: {error}"))
+                rows = replace(entry, summary=entry.summary | dict(notes=Code.FAILED(error)))
                 verdict = replace(verdict, px_per_cm=entry.verdict.px_per_cm)
                 if history.has_newer_masks(entry):
                     return rows

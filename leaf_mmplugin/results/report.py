@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from leaf_mmplugin.core.notes import Note, notes_in, urgency
 from leaf_mmplugin.report.page import write_page
 from leaf_mmplugin.results.folder import Entry, ResultFolder
 
@@ -69,6 +70,8 @@ def write_report(
                 "file": _url(entry.name),
                 **_original(entry),
                 "notes": entry.summary["notes"],
+                "noted": _noted(entry),
+                "urgency": urgency([] if entry.verdict.review else entry.notes),
                 "seen": bool(entry.verdict.review or entry.verdict.excluded),
                 "values": {column: entry.summary.get(column) for column in _PHOTO_COLUMNS}
                 | {"miou_pct": (entry.agreement or {}).get("miou_pct")},
@@ -93,6 +96,18 @@ def write_report(
             sheet=sheet_columns,
         ),
     )
+
+
+def _noted(entry: Entry) -> list[dict[str, Any]]:
+    """Each note with its code, and the places of the leaves that it is about."""
+    places: dict[Note, list[int]] = {note: [] for note in entry.notes}
+    for place, leaf in enumerate(entry.leaves):
+        for note in notes_in(leaf["notes"]):
+            places.setdefault(note, []).append(place)
+    return [
+        dict(words=note, code=note.code and note.code.name, leaves=its)
+        for note, its in places.items()
+    ]
 
 
 def _original(entry: Entry) -> dict[str, str]:

@@ -14,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from leaf_mmplugin.core.errors import InputError
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.formats.images.capture import Dpi, is_from_camera, scanned_dpi
 from leaf_mmplugin.formats.images.pages import Page
 from leaf_mmplugin.formats.images.photos import Photo
@@ -52,15 +53,15 @@ def scale_from_dpi(
     photo: Photo | None,
     shape: tuple[int, ...],
     headers_alike: Callable[[], bool],
-) -> tuple[Scale, str | None]:
+) -> tuple[Scale, Note | None]:
     """The scale of a mask of this shape, and a note if it is missing or in doubt."""
     path = photo.path if photo and not photo.is_thermal else None
     stated = scanned_dpi(path, photo.page) if photo and path else None
     if photo is None or path is None or stated is None:
         if isinstance(given, str):
-            return Scale("none: the file states no scanner's resolution"), "no dpi in header"
+            return Scale("none: the file states no scanner's resolution"), Code.NO_DPI()
         doubted = photo and path and is_from_camera(path, photo.page)
-        return _scale((given, given)), "a camera's photo has no dpi" if doubted else None
+        return _scale((given, given)), Code.CAMERA_DPI() if doubted else None
     stated = stated[0] * shape[1] / photo.width, stated[1] * shape[0] / photo.height
     if isinstance(given, str):
         return _scale(stated), None
@@ -74,12 +75,12 @@ def scale_from_dpi(
         if _fills_a_bed(shape, given):
             return _scale((given, given)), None
         if headers_alike():
-            return _scale((given, given)), f"header says {_words(stated)}"
+            return _scale((given, given)), Code.OTHER_DPI(_words(stated))
     cause = (
         f"none: the file states {_words(stated)}, not {given:g}. Give --dpi header if the file "
         f"is right, or else --px-per-cm {given / _CM_PER_INCH:.5g}"
     )
-    return Scale(cause), f"no area: header says {_words(stated)}"
+    return Scale(cause), Code.CONTRARY_DPI(_words(stated))
 
 
 def _is_square(dpi: Dpi) -> bool:

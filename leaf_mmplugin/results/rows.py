@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.core.errors import InputError
+from leaf_mmplugin.core.notes import Code, Note, cell_of
 from leaf_mmplugin.core.segmentation import Segmentation
 from leaf_mmplugin.formats.images.capture import capture_time
 from leaf_mmplugin.formats.images.photos import Photo
@@ -41,8 +42,9 @@ __all__ = [
 _CONTEXT_COLUMNS = ["folder", "captured", "scale", "model", "reviewed", "notes"]
 NO_SCALE = Scale("none: give --dpi, --px-per-cm or --marker")
 _NO_MARKER = Scale("none: no marker found")
-_SPECKS = "specks without a row"
+_OF_THE_PHOTO = "0"
 _CONFIDENT = 0.5
+_ROUNDING = 1.00001  # tables hold seven digits
 _ON_ITS_OWN = stated_alike([])
 
 
@@ -120,22 +122,24 @@ class Measurer:
         path, page = (photo.path, photo.page) if photo else (None, None)
         own_temperatures = photo is not None and photo.is_thermal
         thermal = segmented.thermal or (path if own_temperatures else None)
-        frame = page if thermal == path else None
+        thermal_page = page if thermal == path else None
         celsius = segmented.celsius
         if thermal and celsius is None:
-            celsius = self._temperatures(thermal, frame, segmented.found)
+            celsius = self._temperatures(thermal, thermal_page, segmented.found)
         scale, found, scale_doubts = self._scale(segmented)
         verdict, replaced = segmented.verdict, None
         if verdict.px_per_cm:
             replaced = dict(source=scale.source, to_cm=_listed(scale), doubts=scale_doubts)
             scale, scale_doubts = scale_set_in_review(verdict.px_per_cm), []
         view = view_of(found, photo, celsius, segmented.earlier)
+        is_its_size = photo is not None and found.mask.shape == (photo.height, photo.width)
+        frame, inside = (photo.frame, photo.inside) if photo and is_its_size else (None, None)
 
         leaves = self.traits.of_leaves(
-            found, scale, view.colours, view.celsius, segmented.marks, segmented.known
+            found, scale, view.colours, view.celsius, segmented.marks, segmented.known, frame
         )
         own_values = {row["leaf"]: dict(row) for row in leaves}
-        summary = self.traits.of_photo(found, scale, view.celsius, leaves)
+        summary = self.traits.of_photo(found, scale, view.celsius, leaves, inside)
         origin = path or thermal or segmented.source
         method = segmented.found.method
         model = f"{self.model} ({method})" if method else self.model
@@ -147,21 +151,24 @@ class Measurer:
             )
         if segmented.earlier:
             _carry_over(segmented.earlier, context, summary, leaves)
+            if photo is None:
+                _keep_size_of_inside(segmented.earlier.summary, summary)
 
         notes = scale_doubts + doubts_of_size(scale, found.mask.shape, leaves, self.traits.kind)
-        if thermal and unit_is_assumed(thermal, self.options.camera, frame):
-            notes.append("steps of 0.01 K assumed")
+        if thermal and unit_is_assumed(thermal, self.options.camera, thermal_page):
+            notes.append(Code.ASSUMED_STEPS())
         references = self.options.wet_c, self.options.dry_c
         notes += add_cwsi(summary, leaves, references, segmented.metadata)
         of_model = _doubts_of_model(found, leaves, segmented.earlier)
         doubts = [
             of_model.get(str(row["leaf"]), []) + _doubts(row) + view.doubts.get(row["leaf"], [])
             for row in leaves
-        ] or [["no leaf"]]
+        ] or [[Code.NO_LEAF()]]
         all_doubts = sorted({doubt for of_leaf in doubts for doubt in of_leaf})
+        all_doubts += of_model.get(_OF_THE_PHOTO, [])
         if segmented.source and not self.traits.per_plant:
             numbered = sum(row["area_px"] for row in leaves)
-            all_doubts += [_SPECKS] * (numbered < (summary["area_px"] or 0))
+            all_doubts += [Code.SPECKS()] * (numbered < (summary["area_px"] or 0))
         entry = Entry(
             segmented.name,
             table_row(self.photo_columns, summary | context, notes + all_doubts),
@@ -207,12 +214,13 @@ class Measurer:
                 pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
             marker = find_marker(pixels, options.marker, options.marker_cm)
             if marker is None:
-                return _NO_MARKER, segmented.found, ["no marker"]
+                return _NO_MARKER, segmented.found, [Code.NO_MARKER()]
             if segmented.verdict.review:  # a person has said which pixels are leaf
                 return marker.scale, segmented.found, [*marker.doubts]
             renumber = not (segmented.keeps_numbers or self.traits.is_per_class)
             return marker.scale, erase_marker(segmented.found, marker, renumber), [*marker.doubts]
-        scale, doubts = NO_SCALE, []
+        scale = NO_SCALE
+        doubts: list[str] = []
         if options.dpi:
             shape = segmented.found.mask.shape
             scale, note = scale_from_dpi(options.dpi, segmented.photo, shape, self.headers_alike)
@@ -226,7 +234,9 @@ class Measurer:
             to_cm = np.array(earlier.to_cm) if earlier.to_cm else None
             scale = Scale(earlier.summary["scale"], to_cm)
             # Format 1 stores no doubts, and had only this one.
-            doubts = ["no marker"] if scale.source == _NO_MARKER.source else earlier.scale_doubts
+            doubts = (
+                [Code.NO_MARKER()] if scale.source == _NO_MARKER.source else earlier.scale_doubts
+            )
         return scale, segmented.found, doubts
 
     def _is_by_marker(self, segmented: Segmented) -> bool:
@@ -271,27 +281,43 @@ def _carry_over(earlier: Entry, context: Row, summary: Row, leaves: list[Row]) -
             row.update({column: old[column] for column in kept if old.get(column) is not None})
 
 
+def _keep_size_of_inside(earlier: Row, summary: Row) -> None:
+    """Without the photo, only the earlier cover tells how much of it was not transparent."""
+    if not (earlier.get("area_px") and earlier.get("cover_pct")):
+        return
+    inside = 100 * earlier["area_px"] / earlier["cover_pct"]
+    gain = earlier["image_width_px"] * earlier["image_height_px"] / inside
+    if gain > _ROUNDING:
+        summary.update({key: gain * summary[key] for key in summary if key.startswith("cover_")})
+
+
 def _doubts_of_model(
     found: Segmentation, rows: list[Row], earlier: Entry | None
 ) -> dict[str, list[str]]:
     """By leaf number. Those of an earlier result hold until the leaf is edited."""
-    doubts = {str(leaf.number): list(leaf.doubts) for leaf in found.leaves if leaf.doubts}
+    noted = [
+        (_OF_THE_PHOTO, found.doubts),
+        *((str(one.number), one.doubts) for one in found.leaves),
+    ]
+    doubts: dict[str, list[str]] = {number: list(its) for number, its in noted if its}
     if earlier is None:
         return doubts
     now, before = (
         {(str(row["leaf"]), row["area_px"]) for row in each} for each in (rows, earlier.leaves)
     )
-    unchanged = {number for number, _ in now & before}
+    unchanged = {number for number, _ in now & before} | (
+        {_OF_THE_PHOTO} if now == before else set()
+    )
     return doubts | {number: its for number, its in earlier.doubts.items() if number in unchanged}
 
 
-def _doubts(leaf: Row) -> list[str]:
+def _doubts(leaf: Row) -> list[Note]:
     unsure = leaf["score"] is not None and leaf["score"] < _CONFIDENT
-    return ["low confidence"] * unsure + ["cut off"] * leaf.get("touches_edge", False)
+    return [Code.LOW_CONFIDENCE()] * unsure + [Code.CUT_OFF()] * leaf.get("touches_edge", False)
 
 
 def table_row(columns: list[str], values: Row, notes: list[str]) -> Row:
-    values = values | {"notes": "; ".join(notes) or None}
+    values = values | {"notes": cell_of(notes)}
     return {
         column: float(f"{value:.7g}") if isinstance(value, float | np.floating) else value
         for column, value in ((column, values.get(column)) for column in columns)

@@ -6,18 +6,17 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.core.labels import resize_labels
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.core.segmentation import Segmentation
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.thermal.visible import read_visible
-from leaf_mmplugin.inference.thermal_pair import MISPLACED, VISIBLE_METHOD
+from leaf_mmplugin.inference.thermal_pair import VISIBLE_METHOD
 from leaf_mmplugin.measure.thermal_edges import without_mixed_pixels
 from leaf_mmplugin.report.overlay import LONG_SIDE
 from leaf_mmplugin.results.folder import Entry
 
 __all__ = ["View", "view_of"]
 
-_NO_PURE_PIXEL = "no temperature: every thermal pixel also sees the background"
-_FEW_PURE_PIXELS = "few thermal pixels see only leaf"
 _FEW, _SMALL_SHARE = 9, 0.05
 
 
@@ -28,7 +27,7 @@ class View:
     celsius: np.ndarray | None
     colours: np.ndarray | None
     backdrop: np.ndarray | None
-    doubts: dict[int, list[str]] = field(default_factory=dict)
+    doubts: dict[int, list[Note]] = field(default_factory=dict)
 
 
 def view_of(
@@ -48,7 +47,7 @@ def view_of(
     if photo and photo.path and photo.is_thermal:
         colours = _visible_picture(photo)
         noted = earlier.doubts.values() if earlier else (leaf.doubts for leaf in found.leaves)
-        if not any(MISPLACED in doubts for doubts in noted):  # only temperatures show that fault
+        if not any(Code.MISPLACED() in its for its in noted):  # only temperatures show that fault
             pixels = colours
     pure = without_mixed_pixels(celsius, found.mask)
     return View(pure, colours, pixels, _doubts(found, pure))
@@ -65,13 +64,13 @@ def _visible_picture(photo: Photo) -> np.ndarray:
     return visible.carry(pixels, (round(factor * photo.height), round(factor * photo.width)))
 
 
-def _doubts(found: Segmentation, pure: np.ndarray) -> dict[int, list[str]]:
+def _doubts(found: Segmentation, pure: np.ndarray) -> dict[int, list[Note]]:
     objects = resize_labels(found.objects, pure.shape)
     length = max((leaf.number for leaf in found.leaves), default=0) + 1
     under = np.bincount(objects.ravel(), minlength=length)
     counts = np.bincount(objects[np.isfinite(pure)], minlength=length)
     return {
-        leaf.number: [_FEW_PURE_PIXELS if counts[leaf.number] else _NO_PURE_PIXEL]
+        leaf.number: [Code.FEW_PURE_PIXELS() if counts[leaf.number] else Code.NO_PURE_PIXEL()]
         for leaf in found.leaves
         if counts[leaf.number] < max(_FEW, _SMALL_SHARE * under[leaf.number])
     }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from leaf_mmplugin.core.errors import InputError
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.formats.tables import Row
 from leaf_mmplugin.results.photo_metadata import NO_VALUE, PhotoMetadata, find_column
 
@@ -47,7 +48,7 @@ def add_cwsi(
     leaves: list[Row],
     references: tuple[Reference, Reference],
     cells: Mapping[str, str],
-) -> list[str]:
+) -> list[Note]:
     """Puts the index into each row that has a temperature, and gives the photo's notes."""
     if references == (None, None) or not leaves:
         return []
@@ -55,13 +56,13 @@ def add_cwsi(
         as_celsius(cells.get(one, "")) if isinstance(one, str) else one for one in references
     )
     if wet is None or dry is None:
-        return ["no cwsi: a reference temperature is missing"]
+        return [Code.NO_REFERENCE()]
     if dry <= wet:
-        return ["no cwsi: the dry reference is not above the wet one"]
+        return [Code.SWAPPED_REFERENCES()]
     if summary.get("temp_mean_c") is None:
-        return ["no cwsi: the photo has no temperatures"]
+        return [Code.NO_TEMPERATURES()]
     for row in (summary, *leaves):
         if row.get("temp_mean_c") is not None:
             # From the value in the table, which is all that is left if the thermal file is lost.
             row["cwsi"] = (float(f"{row['temp_mean_c']:.7g}") - wet) / (dry - wet)
-    return [] if 0 <= summary["cwsi"] <= 1 else ["cwsi is outside 0 to 1, so check the references"]
+    return [] if 0 <= summary["cwsi"] <= 1 else [Code.ODD_CWSI()]

@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import BaseModel, Field, StringConstraints
 
 from leaf_mmplugin.core.errors import UsageError
+from leaf_mmplugin.core.morphology import Region, grown
 from leaf_mmplugin.core.segmentation import Box, Kind
-from leaf_mmplugin.inference.surface.regions import Region, grown
 from leaf_mmplugin.measure.marks import Marks
 from leaf_mmplugin.results.review import PhotoState
 from leaf_mmplugin.review import edits

@@ -8,7 +8,7 @@ import numpy as np
 
 from leaf_mmplugin.core.errors import UsageError
 from leaf_mmplugin.core.labels import resize_labels
-from leaf_mmplugin.inference.surface.regions import Region
+from leaf_mmplugin.core.morphology import Region
 from leaf_mmplugin.measure.marks import Marks
 from leaf_mmplugin.review.strokes import Point, lassoed, window_around
 

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from leaf_mmplugin.core.errors import InputError, UsageError
+from leaf_mmplugin.core.notes import urgency
 from leaf_mmplugin.core.segmentation import Box
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.sam import Sam
@@ -266,10 +267,7 @@ class Session:
 
 
 def _urgency(listed: Listed) -> int:
-    """The report's order: failed, no leaf, other notes, only cut off, and the rest."""
-    notes = set() if listed.reviewed or listed.excluded else set(listed.notes)
-    ranks = [listed.error, "no leaf" in notes, notes - {"cut off"}, notes, True]
-    return next(rank for rank, holds in enumerate(ranks) if holds)
+    return urgency([] if listed.reviewed or listed.excluded else listed.notes)
 
 
 def _box(view: View | None, width: int, height: int) -> Box:

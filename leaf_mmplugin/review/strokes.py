@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from leaf_mmplugin.inference.surface.regions import Region
+from leaf_mmplugin.core.morphology import Region
 
 __all__ = ["Point", "brushed", "holes_of", "lassoed", "pixel_at", "window_around"]
 

@@ -7,9 +7,10 @@ from leaf_mmplugin.core.errors import InputError, LeafError
 from leaf_mmplugin.core.progress import say
 from leaf_mmplugin.storage.cache import cache_root, input_digest
 
-__all__ = ["DINOV2_SMALL", "SAM2_TINY", "LargeWeights", "WeightsUnavailable", "require"]
+__all__ = ["DINOV2_SMALL", "SAM2_TINY", "LargeWeights", "WeightsUnavailable"]
 
 _FILE = "model.safetensors"
+_PATIENCE = 4  # seconds
 
 
 class WeightsUnavailable(LeafError):
@@ -29,6 +30,14 @@ class LargeWeights:
         """Where a user without a connection puts the file."""
         return cache_root() / "weights" / f"{self.repository.split('/')[1]}.safetensors"
 
+    @property
+    def by_hand(self) -> str:
+        from huggingface_hub import hf_hub_url
+
+        return (
+            f"Copy {hf_hub_url(self.repository, _FILE, revision=self.revision)} to {self.own_copy}"
+        )
+
     def path(self) -> Path:
         path = self.own_copy if self.own_copy.is_file() else self._download()
         if input_digest(path) != self.sha256:
@@ -39,33 +48,28 @@ class LargeWeights:
         return path
 
     def _download(self) -> Path:
-        from huggingface_hub import hf_hub_download, hf_hub_url, try_to_load_from_cache
+        from huggingface_hub import (
+            get_hf_file_metadata,
+            hf_hub_download,
+            hf_hub_url,
+            try_to_load_from_cache,
+        )
 
         kept = try_to_load_from_cache(self.repository, _FILE, revision=self.revision)
         if isinstance(kept, str):
             return Path(kept)
-        say(f"Downloading {self.title} ({self.megabytes} MB); this happens once.")
         try:
+            # The download itself would try for most of a minute without a connection.
+            address = hf_hub_url(self.repository, _FILE, revision=self.revision)
+            get_hf_file_metadata(address, token=False, timeout=_PATIENCE)
+            say(f"Downloading {self.title} ({self.megabytes} MB); this happens once.")
             return Path(
                 hf_hub_download(self.repository, _FILE, revision=self.revision, token=False)
             )
         except Exception as error:  # the hub and its HTTP clients share no base class
-            address = hf_hub_url(self.repository, _FILE, revision=self.revision)
             raise WeightsUnavailable(
-                f"{self.title} could not be downloaded. Copy {address} to {self.own_copy}"
+                f"{self.title} could not be downloaded. {self.by_hand}"
             ) from error
-
-
-def require(*wanted: LargeWeights) -> None:
-    """Names all that are missing at once, so that one trip to another computer is enough."""
-    missing = []
-    for weights in wanted:
-        try:
-            weights.path()
-        except WeightsUnavailable as error:
-            missing.append(str(error))
-    if missing:
-        raise WeightsUnavailable(" ; ".join(missing))
 
 
 DINOV2_SMALL = LargeWeights(

@@ -1,27 +1,29 @@
 """Which recipe suits a data set and a time, and how well the starter does on it already."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from leaf_mmplugin.core.errors import UsageError
+from leaf_mmplugin.core.labels import resize_labels
 from leaf_mmplugin.core.parallel import core_count, in_batches
 from leaf_mmplugin.core.sampling import spread
 from leaf_mmplugin.core.shipped import model_path
 from leaf_mmplugin.datasets.crops import look_at_leaves
-from leaf_mmplugin.deploy.choice import Find, choose_pipeline
-from leaf_mmplugin.deploy.natural import on_first_use, small_pair
+from leaf_mmplugin.deploy.choice import Find
+from leaf_mmplugin.deploy.starter import starter_pipeline
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import read_model
 from leaf_mmplugin.formats.voc.folder import Sample, VocFolder
 from leaf_mmplugin.formats.voc.origins import model_labelled
+from leaf_mmplugin.inference.finding.colours import colour_codes, fit_colours
+from leaf_mmplugin.inference.finding.reduction import reduced
 from leaf_mmplugin.inference.pipeline import Pipeline
-from leaf_mmplugin.inference.surface.finder import SurfaceFinder
-from leaf_mmplugin.storage.hub import DINOV2_SMALL, WeightsUnavailable, require
+from leaf_mmplugin.storage.hub import DINOV2_SMALL, WeightsUnavailable
 from leaf_mmplugin.training.held_out import Division, Judged, judge, leaf_against_background
 
 __all__ = ["Choice", "Recipe", "StarterTrial", "check_request", "choose_recipe"]
@@ -29,7 +31,7 @@ __all__ = ["Choice", "Recipe", "StarterTrial", "check_request", "choose_recipe"]
 Recipe = Literal["auto", "fast", "main-leaf", "species", "canopy", "paper"]
 
 _SHARE_WITH_ONE_LEAF, _LARGE_LEAF = 0.9, 0.25  # the second is a share of the photo's mean side
-_PHOTOS_TO_TELL_A_SURFACE = 8
+_PHOTOS_TO_TELL_A_SURFACE, _PLAIN = 8, 0.9
 _FEWEST_FOR_THE_STARTER, _MOST_FOR_THE_STARTER, _SHARE_OF_TIME = 4, 24, 0.03
 _USUAL_SECONDS_TO_LOAD = 8
 _FEW_PHOTOS_A_SPECIES = 40
@@ -67,16 +69,14 @@ class StarterTrial:
         if len(single) < _SHARE_WITH_ONE_LEAF * len(seen) or np.median(shares) < _LARGE_LEAF**2:
             return "leaves"
         photos = spread(self._division.train, _PHOTOS_TO_TELL_A_SURFACE)
-        natural = [SurfaceFinder()([Photo(one.photo)])[0] is None for one in photos]
-        return "main-leaf" if np.mean(natural) >= 0.5 else "leaves"
+        return "leaves" if np.median([*map(_iou_by_colour, photos)]) > _PLAIN else "main-leaf"
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        pipeline = choose_pipeline(None, find=self.find, device=self._device, many=True)
-        if self._downloads:
-            return pipeline
-        offline = on_first_use(lambda: small_pair(device=self._device, runtime="pytorch"))
-        return replace(pipeline, otherwise=offline)
+        # A network that is used on a few photos is not worth converting.
+        runtime = "auto" if self._downloads else "pytorch"
+        placing: dict[str, Any] = dict(device=self._device, runtime=runtime, many=True)
+        return starter_pipeline(self.find, downloads=self._downloads, **placing)
 
     def judged(self, scored: list[Sample]) -> Judged:
         drawn = model_labelled(self._data)
@@ -94,6 +94,14 @@ class StarterTrial:
             if late and len(judged) >= _FEWEST_FOR_THE_STARTER:
                 break
         return judged
+
+
+def _iou_by_colour(sample: Sample) -> float:
+    """How well colour alone gives a photo's own labels: very well on a plain surface."""
+    codes = colour_codes(reduced(Photo(sample.photo))[0])
+    true = resize_labels(sample.read_labels()[0], codes.shape) > 0
+    found = fit_colours(codes, true, ~true).odds(codes) > 0
+    return float(np.sum(found & true) / max(1, np.sum(found | true)))
 
 
 def check_request(
@@ -159,7 +167,7 @@ def _outlines_well(starter: Judged) -> bool:
 
 def _has_dinov2() -> bool:
     try:
-        require(DINOV2_SMALL)
+        DINOV2_SMALL.path()
     except WeightsUnavailable:
         return False
     return True

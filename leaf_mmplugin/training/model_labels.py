@@ -12,14 +12,14 @@ from leaf_mmplugin.core.errors import InputError
 from leaf_mmplugin.core.segmentation import Segmentation
 from leaf_mmplugin.deploy.choice import choose_pipeline
 from leaf_mmplugin.deploy.large import load_sam
-from leaf_mmplugin.deploy.natural import on_first_use
+from leaf_mmplugin.deploy.starter import on_first_use
 from leaf_mmplugin.formats.annotations.pairing import PhotoIndex
 from leaf_mmplugin.formats.annotations.shapes import Shape, stack_shapes
 from leaf_mmplugin.formats.annotations.source import LabelledPhoto, Source, SourcePhoto
 from leaf_mmplugin.formats.annotations.splits import split_of
 from leaf_mmplugin.formats.images.photos import Photo, only_photos
-from leaf_mmplugin.inference.natural.edge import clear_edges
-from leaf_mmplugin.inference.natural.outliner import SamOutliner
+from leaf_mmplugin.inference.finding.edge import clear_edges
+from leaf_mmplugin.inference.finding.sam_outliner import SamOutliner
 from leaf_mmplugin.inference.pipeline import Candidate, Outliner, Pipeline
 from leaf_mmplugin.storage.files import list_files
 
@@ -53,15 +53,16 @@ def with_boxes_outlined(source: Source) -> Source:
     return replace(source, entries=entries)
 
 
-def _outlined(outliner: Outliner, load: Callable[[], LabelledPhoto]) -> LabelledPhoto:
+def _outlined(outliner: Callable[[], Outliner], load: Callable[[], LabelledPhoto]) -> LabelledPhoto:
     labelled = load()
     if not labelled.boxes:
         return labelled
-    photo, shapes, doubts = labelled.photo, [], []
+    photo, shapes = labelled.photo, []
+    doubts: list[str] = []
     # A class at a time, so that a lesion's box does not lose its pixels to its leaf's.
     for class_id, group in groupby(sorted(labelled.boxes), lambda pair: pair[0]):
         candidates = [Candidate(box) for _, box in group]
-        found = clear_edges(photo, outliner([photo], [candidates])[0])
+        found = clear_edges(photo, outliner()([photo], [candidates])[0])
         shapes += _shapes(found, class_id)
         doubts += [doubt for leaf in found.leaves for doubt in leaf.doubts]
         doubts += ["a box gave no outline of its own"] * (len(found.leaves) < len(candidates))

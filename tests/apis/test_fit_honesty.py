@@ -152,7 +152,7 @@ def test_each_fault_is_named_only_where_it_holds():
 def test_the_recipe_follows_the_data_and_the_time(
     photos, minutes, find, lost, pretrained, recipe, drawn_data, monkeypatch
 ):
-    monkeypatch.setattr(fit_recipe, "require", lambda _: None)
+    monkeypatch.setattr(fit_recipe, "_has_dinov2", lambda: True)
     monkeypatch.setattr(fit_recipe, "core_count", lambda: 2)
     facts = VocFolder(drawn_data), photos, minutes, find, judged([lost] * 4), pretrained, None
     assert choose_recipe("auto", *facts).recipe == recipe

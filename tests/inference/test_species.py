@@ -97,7 +97,7 @@ def test_a_few_scans_teach_species_and_the_starter_outlines(tmp_path, monkeypatc
     for module in ("apis.fit", "deploy.choice"):
         where = import_module(f"leaf_mmplugin.{module}")
         monkeypatch.setattr(where, "load_summariser", lambda **_: leaf_colour)
-    monkeypatch.setattr("leaf_mmplugin.training.fit_recipe.require", lambda _: None)
+    monkeypatch.setattr("leaf_mmplugin.training.fit_recipe._has_dinov2", lambda: True)
     random = np.random.default_rng(0)
     lengths = iter(range(60, 132, 6))
     for name, colour in COLOURS.items():

@@ -13,15 +13,16 @@ from PIL import Image
 from leaf_mmplugin.apis import measure, predict
 from leaf_mmplugin.core.regions import leaf_boxes, number_leaves
 from leaf_mmplugin.core.segmentation import Leaf, Segmentation
+from leaf_mmplugin.deploy.starter import starter_pipeline
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.pipeline import Pipeline
-from leaf_mmplugin.inference.surface.finder import surface_pipeline
-from leaf_mmplugin.inference.thermal_pair import MISPLACED, with_thermal_pairs
+from leaf_mmplugin.inference.thermal_pair import with_thermal_pairs
 from leaf_mmplugin.sample.radiometric import Camera
 
 GREEN, SOIL, PAPER = (50, 150, 40), (130, 100, 80), (225, 225, 225)
 LEAF_C, SOIL_C = 24.0, 38.0
 CAMERA = Camera()
+MISPLACED = "the outline does not follow the thermal edges"
 
 
 def green_things(photos, _):
@@ -100,8 +101,8 @@ def test_the_canopy_mean_is_within_a_tenth_of_a_degree(camera, leaf_c, orientati
     )
 
 
-def test_the_surface_method_finds_the_leaves_of_a_pair(monkeypatch):
-    use(monkeypatch, surface_pipeline())
+def test_the_starter_finds_the_leaves_of_a_pair(monkeypatch):
+    use(monkeypatch, starter_pipeline("leaves"))
     leaves = np.zeros((480, 640), np.uint8)
     for value, x in ((1, 240), (2, 440)):
         cv2.ellipse(leaves, (x, 220), (50, 110), 15, 0, 360, value, -1)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from leaf_mmplugin.core.regions import leaf_boxes
 from leaf_mmplugin.core.segmentation import Leaf, Segmentation
+from leaf_mmplugin.deploy.starter import starter_pipeline
 from leaf_mmplugin.formats.images.photos import Photo
-from leaf_mmplugin.inference.surface.finder import surface_pipeline
 from leaf_mmplugin.measure.scale import Scale
 from leaf_mmplugin.measure.traits import Traits
 
@@ -216,9 +216,9 @@ def test_the_holes_of_a_photo_are_those_of_its_leaves():
 
 
 def test_eaten_shares_agree_with_leafbyte(real_data):
-    folder, errors = real_data / "surfaces/leafbyte", []
+    folder, errors, pipeline = real_data / "surfaces/leafbyte", [], starter_pipeline("leaves")
     for row in csv.DictReader((folder / "areas.csv").read_text().splitlines()):
-        [found] = surface_pipeline()([Photo(folder / f"{row['name']}.jpg")])
+        [found] = pipeline([Photo(folder / f"{row['name']}.jpg")])
         [leaf] = TRAITS.of_leaves(found, Scale("none"))
         eaten = leaf["eaten_pct"]
         errors.append(abs(eaten - 100 * float(row["eaten_cm2"]) / float(row["whole_cm2"])))

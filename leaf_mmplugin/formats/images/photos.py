@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -11,11 +12,14 @@ from PIL.PngImagePlugin import PngImageFile
 
 from leaf_mmplugin.core.errors import InputError, UsageError
 from leaf_mmplugin.core.labels import resize_labels
+from leaf_mmplugin.core.segmentation import Box
 from leaf_mmplugin.formats.images.levels import to_8_bits
+from leaf_mmplugin.formats.images.padding import BLACK, within_padding
 from leaf_mmplugin.formats.images.pdf import draw_scan, find_scan
 from leaf_mmplugin.formats.images.pictures import (
     UNREAD_SUFFIXES,
     container_of,
+    opaque_in,
     open_picture,
     orientation_of,
     page_index,
@@ -24,7 +28,7 @@ from leaf_mmplugin.formats.images.pictures import (
     turn_upright,
 )
 from leaf_mmplugin.formats.images.tiff import open_tiff
-from leaf_mmplugin.formats.images.tiff_colour import tiff_to_rgb
+from leaf_mmplugin.formats.images.tiff_colour import opaque_in_tiff, tiff_to_rgb
 from leaf_mmplugin.formats.thermal.jpeg import is_radiometric
 from leaf_mmplugin.formats.thermal.temperatures import TEXT_SUFFIXES, is_thermal, thermal_picture
 from leaf_mmplugin.storage.files import distinct_names, list_files
@@ -65,8 +69,10 @@ class Photo:
         self.orientation = 1
         self.is_rgb_jpeg = self.is_thermal = False
         self._pixels: np.ndarray | None = None
+        self._opaque: np.ndarray | None = None
         if isinstance(source, np.ndarray):
             self._pixels = _array_to_rgb(source)
+            self._opaque = source[..., 3] > 0 if source.shape[2:] == (4,) else None
         elif _is_grid(source) or self._read_header(source):
             self._pixels = thermal_picture(source, page)
             self.is_thermal = self._pixels is not None
@@ -105,12 +111,39 @@ class Photo:
             self._pixels = turn_upright(self._decode(scale), self.orientation)
         return self._pixels
 
+    @cached_property
+    def opaque(self) -> np.ndarray | None:
+        """False where the photo is transparent or has no data. None if it is so nowhere."""
+        self.pixels(1 / 8)
+        if self._opaque is None or self._opaque.all() or not self._opaque.any():
+            return None
+        return turn_upright(self._opaque.view(np.uint8), self.orientation).view(bool)
+
+    @cached_property
+    def frame(self) -> Box:
+        """The part within any black padding."""
+        has_black_corner = self.pixels(1 / 8)[[0, -1], [0, -1]].max(axis=1).min() <= BLACK
+        if has_black_corner and not self.is_thermal:
+            return within_padding(self.pixels())
+        return 0, 0, self.width, self.height
+
+    @property
+    def inside(self) -> np.ndarray | None:
+        """True for the pixels that are neither transparent nor padding. None if all are."""
+        left, top, right, bottom = self.frame
+        if (right - left, bottom - top) == (self.width, self.height):
+            return self.opaque
+        inside = np.zeros((self.height, self.width), bool)
+        inside[top:bottom, left:right] = True
+        return inside if self.opaque is None else inside & self.opaque
+
     def _decode(self, scale: float) -> np.ndarray:
         assert self.path is not None
         if self._container == "pdf":
             return draw_scan(self.path, self.page)
         if self._container == "tiff":
             with open_tiff(self.path, self.page) as tiff:
+                self._opaque = opaque_in_tiff(tiff)
                 return tiff_to_rgb(tiff)
         reduction = next(factor for factor in _JPEG_REDUCTIONS if factor * scale <= 1)
         # OpenCV decodes straight into an array, but may pad a truncated file without a word.
@@ -127,6 +160,7 @@ class Photo:
                 raise ValueError("its pixels are damaged")
             if image.format == "JPEG":
                 image.draft("RGB", (image.width // reduction or 1, image.height // reduction or 1))
+            self._opaque = opaque_in(image)
             return to_rgb(image)
 
 

@@ -29,6 +29,7 @@ __all__ = [
     "check_size",
     "container_of",
     "explained_damage",
+    "opaque_in",
     "open_picture",
     "orientation_of",
     "page_index",
@@ -152,6 +153,13 @@ def to_rgb(image: Image.Image) -> np.ndarray:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def opaque_in(image: Image.Image) -> np.ndarray | None:
+    """False where it is wholly transparent. None for a picture that cannot be."""
+    if not image.has_transparency_data or image.mode.startswith(("I", "F")):
+        return None
+    return np.asarray(image.convert("RGBA").getchannel("A")) > 0
 
 
 def turn_upright(pixels: np.ndarray, orientation: int) -> np.ndarray:

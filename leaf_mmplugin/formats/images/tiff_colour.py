@@ -16,7 +16,7 @@ from leaf_mmplugin.formats.images.pictures import open_picture, to_rgb, turn_upr
 from leaf_mmplugin.formats.images.tiff import TiffPage, open_tiff
 from leaf_mmplugin.storage.cache import file_stamp
 
-__all__ = ["tiff_to_rgb"]
+__all__ = ["opaque_in_tiff", "tiff_to_rgb"]
 
 _MIN_IS_WHITE, _MIN_IS_BLACK, _RGB, _PALETTE, _CMYK, _YCBCR, _LAB = 0, 1, 2, 3, 5, 6, 8
 _FAX_AND_OLD_JPEG, _JPEG = (2, 3, 4, 6), 7
@@ -57,9 +57,26 @@ def tiff_to_rgb(page: TiffPage) -> np.ndarray:
     return turn_upright(np.ascontiguousarray(_on_white(page, rgb)), page.orientation)
 
 
+def opaque_in_tiff(page: TiffPage) -> np.ndarray | None:
+    """Upright, and False where it is transparent or has no data. None if it can be neither."""
+    alpha, no_data = _alpha(page), page.no_data()
+    masks = [*([] if alpha is None else [alpha > 0]), *([] if no_data is None else [~no_data])]
+    if not masks:
+        return None
+    return turn_upright(np.logical_and.reduce(masks).view(np.uint8), page.orientation).view(bool)
+
+
+def _alpha(page: TiffPage) -> np.ndarray | None:
+    """Near infrared is often marked as alpha. A true one is mostly opaque or transparent."""
+    if page.alpha_band is None:
+        return None
+    alpha = to_8_bits(page.samples[..., page.alpha_band])
+    some = alpha[::4, ::4]
+    return alpha if np.mean((some == 0) | (some == 255)) >= 0.5 else None
+
+
 def _on_white(page: TiffPage, rgb: np.ndarray) -> np.ndarray:
-    if page.alpha_band is not None:
-        alpha = to_8_bits(page.samples[..., page.alpha_band])
+    if (alpha := _alpha(page)) is not None:
         mode = "RGBa" if _PREMULTIPLIED in page.first.extrasamples else "RGBA"
         rgb = to_rgb(Image.fromarray(np.dstack([rgb, alpha]), mode).convert("RGBA"))
     no_data = page.no_data()

@@ -16,8 +16,8 @@ from leaf_mmplugin.core.segmentation import Kind
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import Postprocess
 from leaf_mmplugin.inference.detector import Detector
+from leaf_mmplugin.inference.finding.sam_outliner import SamOutliner
 from leaf_mmplugin.inference.geometry import View
-from leaf_mmplugin.inference.natural.outliner import SamOutliner
 from leaf_mmplugin.inference.pipeline import Candidate, Outliner, Pipeline
 from leaf_mmplugin.inference.resizing import ResizedView
 from leaf_mmplugin.inference.runtimes.pytorch import TorchNetwork

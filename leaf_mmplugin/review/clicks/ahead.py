@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from leaf_mmplugin.core.errors import LeafError, UsageError
+from leaf_mmplugin.core.morphology import Region
 from leaf_mmplugin.core.segmentation import Box
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.geometry import pad_box
 from leaf_mmplugin.inference.sam import Sam
-from leaf_mmplugin.inference.surface.regions import Region
 from leaf_mmplugin.review.clicks.clicker import Clicker
 from leaf_mmplugin.review.clicks.sam import SamClicker
 from leaf_mmplugin.review.clicks.surface import SurfaceClicker

@@ -6,7 +6,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from leaf_mmplugin.inference.surface.regions import Region
+from leaf_mmplugin.core.morphology import Region
 from leaf_mmplugin.review.strokes import Point
 
 __all__ = ["Clicker", "Pixel", "depth_in", "distinct", "piece_at"]

@@ -1,24 +1,25 @@
 """Clicks on a plain surface, answered by colour.
 
-The answer is chosen in the surface method's reduced photo, and its outline is then decided at the
+The answer is chosen in the reduced photo, and its outline is then decided at the
 photo's own pixels, as `predict` does it.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import cv2
 import numpy as np
 
 from leaf_mmplugin.core.labels import frame_of
+from leaf_mmplugin.core.morphology import Region, grown, opened
+from leaf_mmplugin.core.segmentation import Leaf
 from leaf_mmplugin.formats.images.photos import Photo
-from leaf_mmplugin.inference.pipeline import Candidate
-from leaf_mmplugin.inference.surface.edge import ColourEdge
-from leaf_mmplugin.inference.surface.finder import SurfaceFinder, paste_rough_masks
-from leaf_mmplugin.inference.surface.light import Surface, find_surface, log_colours
-from leaf_mmplugin.inference.surface.objects import find_objects
-from leaf_mmplugin.inference.surface.reduction import reduced
-from leaf_mmplugin.inference.surface.regions import Region, grown, opened
+from leaf_mmplugin.inference.finding.edge import ColourEdge
+from leaf_mmplugin.inference.finding.leaf_outliner import enlarged
+from leaf_mmplugin.inference.finding.reduction import reduced
+from leaf_mmplugin.inference.pasting import Piece, paste
 from leaf_mmplugin.review.clicks.clicker import Pixel, depth_in, distinct, piece_at
+from leaf_mmplugin.review.clicks.ground import Ground, plain_ground
 from leaf_mmplugin.review.strokes import Point, holes_of, pixel_at
 
 __all__ = ["SurfaceClicker"]
@@ -28,35 +29,33 @@ _FAINTEST, _NOISE = 0.06, 3  # in log levels, and in spreads of the surface's ow
 _OTHER_COLOUR = 0.2
 _MOST_ASIDE = 0.5  # of the way between two colours, so that a lesion does not go with a shadow
 _WEIGHTS = np.array([1, 2, 1.5], np.float32)  # hue tells more than brightness
+_WEIGHTS_OF_THINGS = np.array([0.3, 2, 1.5], np.float32)  # and so a shadow is no thing
+_LEVELS = 100  # to one log level
 _CLEAR = 0.6
 _MOST_OF_PHOTO = 0.6
 
 
 class SurfaceClicker:
-    def __init__(self, photo: Photo, surface: Surface, found: list[Candidate]) -> None:
-        self.photo, self.found = photo, found
-        small, self.step = reduced(photo)
-        objects = find_objects(log_colours(small), surface)
-        self.things = objects.mask
-        self.change = cv2.blur(objects.change, (3, 3)) * _WEIGHTS
-        self.faintest = max(_FAINTEST, _NOISE * float(np.linalg.norm(surface.noise * _WEIGHTS)))
-        masks = [leaf.rough_mask for leaf in found if leaf.rough_mask is not None]
-        in_leaves = sum(int(mask.sum()) for mask in masks) / self.things.size
-        # Where little of the rest is surface, a smooth leaf may have been taken for it.
-        self.is_clear = bool(surface.share >= _CLEAR * (1 - in_leaves))
+    def __init__(self, photo: Photo, ground: Ground) -> None:
+        self.photo, self.step = photo, reduced(photo)[1]
+        self.change = cv2.blur(ground.change, (3, 3)) * _WEIGHTS
+        self.faintest = max(_FAINTEST, _NOISE * float(np.linalg.norm(ground.noise * _WEIGHTS)))
+        self.is_clear = ground.share_of_frame >= _CLEAR
+        away = cv2.sqrt(cv2.transform(ground.change**2, _WEIGHTS_OF_THINGS[None] ** 2))
+        levels = cv2.convertScaleAbs(away, alpha=_LEVELS)
+        otsu = cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)[0] / _LEVELS
+        self.things = away > max(otsu, self.faintest)
 
     @classmethod
     def of(cls, photo: Photo) -> "SurfaceClicker | None":
-        """None for a photo that the surface method declines."""
-        (found,) = SurfaceFinder()([photo])
-        surface = None if found is None else find_surface(log_colours(reduced(photo)[0]))
-        return cls(photo, surface, found or []) if surface else None
+        """None for a photo without a plain ground."""
+        ground = plain_ground(reduced(photo)[0])
+        return cls(photo, ground) if ground else None
 
     def leaves_at(self, point: Point) -> Iterator[Region]:
         pixel = self._snapped(point, self.things)
 
         def guesses() -> Iterator[np.ndarray]:
-            yield self._found_at(pixel)
             yield piece_at(self.things, pixel)
             yield piece_at(self._coloured_like(pixel), pixel)
 
@@ -69,7 +68,6 @@ class SurfaceClicker:
 
         def guesses() -> Iterator[np.ndarray]:
             yield piece_at(holes_of(own), pixel)  # glare can have the very colour of the surface
-            yield piece_at(self._found_at(pixel) & beside, pixel)
             for mask in (self.things, self._coloured_like(pixel)):
                 part = piece_at(mask & beside, pixel)
                 # What is as large as the leaf and leaves the photo is the table or a shadow.
@@ -99,20 +97,8 @@ class SurfaceClicker:
         down, across = near[np.square(near - (row - top, column - left)).sum(axis=1).argmin()]
         return top + int(down), left + int(across)
 
-    def _found_at(self, pixel: Pixel) -> np.ndarray:
-        """The leaf that `predict` finds here, which is parted from those that it touches."""
-        mask = np.zeros_like(self.things)
-        for leaf in self.found:
-            assert leaf.rough_mask is not None
-            rows, columns = leaf.rough_mask.shape
-            top, left = leaf.box[1] // self.step, leaf.box[0] // self.step
-            row, column = pixel[0] - top, pixel[1] - left
-            if 0 <= row < rows and 0 <= column < columns and leaf.rough_mask[row, column]:
-                mask[top : top + rows, left : left + columns] = leaf.rough_mask
-        return mask
-
     def _coloured_like(self, pixel: Pixel) -> np.ndarray:
-        """For what is too faint for the surface method: halfway from the surface to this colour."""
+        """For what is too faint to be among the things: halfway from the surface to this colour."""
         colour = self.change[pixel]
         if np.linalg.norm(colour) < self.faintest:
             return np.zeros_like(self.things)
@@ -149,7 +135,8 @@ class SurfaceClicker:
         rough = rough & grown(zone, 8)  # the rest of the outline would only cost time
         shape, step = (self.photo.height, self.photo.width), self.step
         box, piece = self._cut_out(rough if rough.any() else zone, rough)
-        (pasted,) = paste_rough_masks([self.photo], [[Candidate(box, piece)]])
+        levels = partial(enlarged, piece, step, (box[2] - box[0], box[3] - box[1]))
+        pasted = paste([Piece(Leaf(0, 1, None, box), levels)], *shape[::-1])
         sharp = ColourEdge()(self.photo, pasted).mask
         (left, top, right, bottom), zone = self._cut_out(zone, zone)
         window = np.s_[top:bottom, left:right]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from leaf_mmplugin.inference.surface.regions import Region, grown, regions_of
+from leaf_mmplugin.core.morphology import Region, grown, regions_of
 from leaf_mmplugin.review.clicks.clicker import piece_at
 from leaf_mmplugin.review.strokes import Point, holes_of, pixel_at
 

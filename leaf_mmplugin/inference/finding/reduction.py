@@ -1,4 +1,4 @@
-"""The reduced copy of a photo on which the surface method works."""
+"""The reduced copy of a photo in whose cells leaves are found."""
 
 import math
 from weakref import WeakKeyDictionary

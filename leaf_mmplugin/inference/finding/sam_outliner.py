@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
 
+from leaf_mmplugin.core.notes import Code
 from leaf_mmplugin.core.segmentation import Box, Leaf, Segmentation
 from leaf_mmplugin.formats.images.photos import Photo
-from leaf_mmplugin.inference.geometry import EVEN, Crop
-from leaf_mmplugin.inference.natural.windows import windows_for
-from leaf_mmplugin.inference.pasting import in_reading_order
+from leaf_mmplugin.inference.finding.windows import windows_for
+from leaf_mmplugin.inference.geometry import Crop
+from leaf_mmplugin.inference.pasting import Piece, paste
 from leaf_mmplugin.inference.pipeline import Candidate
 from leaf_mmplugin.inference.sam import Sam, SamMask, SamView, clicks_inside
-from leaf_mmplugin.inference.surface.edge import DISAGREEMENT
 
 __all__ = ["SamOutliner"]
 
@@ -21,31 +22,7 @@ _MARGIN, _LEAVES_ACROSS, _MOST_WINDOWS = 0.35, 10, 32
 _CLICKS = 3
 _PRIOR_ODDS, _PRIOR_REACH = 3.0, 0.12  # the latter as a share of the leaf's side
 _SURE_HOLE = -3.0
-_SAME_LEAF_OVERLAP, _SAME_AREA = 0.6, 0.9
 _LEAST_AGREEMENT, _LEAST_QUALITY = 0.85, 0.8
-_JOINED = "a neighbour may be joined, or a part left out"
-_UNSURE = "the outliner is unsure"
-
-
-@dataclass(frozen=True)
-class _Outline:
-    """`odds` holds log odds over the crop's window."""
-
-    odds: np.ndarray
-    crop: Crop
-    quality: float
-    score: float
-    doubts: tuple[str, ...]
-
-    @property
-    def area(self) -> float:
-        return float(np.mean(self.odds > 0) * np.prod(self.crop.window_size))
-
-    @property
-    def solidity(self) -> float:
-        inside = (self.odds > 0).view(np.uint8)
-        hull = cv2.fillConvexPoly(np.zeros_like(inside), cv2.convexHull(cv2.findNonZero(inside)), 1)
-        return float(inside.sum() / hull.sum())
 
 
 @dataclass(frozen=True)
@@ -58,32 +35,22 @@ class SamOutliner:
         self, photos: Sequence[Photo], candidates: Sequence[list[Candidate]] | None
     ) -> list[Segmentation]:
         wholes = ([Candidate((0, 0, photo.width, photo.height))] for photo in photos)
-        return list(map(self._outline, photos, wholes if candidates is None else candidates))
+        pairs = zip(photos, wholes if candidates is None else candidates, strict=True)
+        return [paste(self.pieces(one, its), one.width, one.height) for one, its in pairs]
 
-    def _outline(self, photo: Photo, candidates: list[Candidate]) -> Segmentation:
+    def pieces(self, photo: Photo, candidates: list[Candidate]) -> list[Piece]:
         boxes, bounds = [leaf.box for leaf in candidates], (0, 0, photo.width, photo.height)
         windows = windows_for(
             boxes, bounds, _MARGIN, _LEAVES_ACROSS, self.sam.size // 2, _MOST_WINDOWS
         )
-        outlines = {}
+        pieces = {}
         for window, group in windows:
             view = self.sam.encode(photo, window)
-            outlines.update({place: _settled(view, candidates[place]) for place in group})
-        return _paste([one for _, one in sorted(outlines.items()) if one], photo)
+            pieces.update({place: _outline_in(view, candidates[place]) for place in group})
+        return [one for _, one in sorted(pieces.items()) if one]
 
 
-def _settled(view: SamView, leaf: Candidate) -> _Outline | None:
-    """A leaf with a neighbour joined to it is less convex than the leaf alone."""
-    whole = _outline_in(view, leaf)
-    core = _outline_in(view, replace(leaf.core, doubts=leaf.doubts)) if leaf.core else None
-    if not (whole and core) or core.area > _SAME_AREA * whole.area:
-        return whole or core
-    gain = core.solidity + core.quality - whole.solidity - whole.quality
-    chosen = core if gain > 0 and core.area > whole.area / 2 else whole
-    return replace(chosen, doubts=(*chosen.doubts, _JOINED))
-
-
-def _outline_in(view: SamView, leaf: Candidate) -> _Outline | None:
+def _outline_in(view: SamView, leaf: Candidate) -> Piece | None:
     if leaf.rough_mask is None:
         answers = view.masks(box=leaf.box)
         best = answers[0] if answers[0].stability > 0.95 else max(answers, key=_sureness)
@@ -98,13 +65,15 @@ def _outline_in(view: SamView, leaf: Candidate) -> _Outline | None:
         agreement = _iou(odds > 0, rough > 0)
     if not _tidy(odds):
         return None
-    doubts = [DISAGREEMENT] * (agreement < _LEAST_AGREEMENT) or [_UNSURE] * (
-        best.quality < _LEAST_QUALITY
-    )
+    doubts = leaf.doubts
+    if agreement < _LEAST_AGREEMENT:
+        doubts += (Code.DISAGREEMENT(),)
+    elif best.quality < _LEAST_QUALITY:
+        doubts += (Code.UNSURE(),)
     score = best.quality * (1 if leaf.score is None else leaf.score)
-    return _Outline(
-        *_around_the_leaf(odds, view.crop), best.quality, score, (*leaf.doubts, *doubts)
-    )
+    odds, crop = _around_the_leaf(odds, view.crop)
+    found = Leaf(0, 1, score, crop.window, tuple(dict.fromkeys(doubts)), by_sam=True)
+    return Piece(found, partial(crop.enlarge, odds))
 
 
 def _sureness(mask: SamMask) -> float:
@@ -161,17 +130,3 @@ def _around_the_leaf(odds: np.ndarray, crop: Crop) -> tuple[np.ndarray, Crop]:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     part = cv2.warpAffine(odds, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return part, replace(crop, window=(x, y, right, bottom))
-
-
-def _paste(outlines: list[_Outline], photo: Photo) -> Segmentation:
-    """A pixel goes to the leaf with the higher odds."""
-    objects = np.zeros((photo.height, photo.width), np.min_scalar_type(len(outlines)))
-    held_by, leaves = np.full(objects.shape, EVEN, np.uint8), []
-    for number, outline in enumerate(outlines, start=1):
-        levels, held = outline.crop.enlarge(outline.odds), held_by[outline.crop.slices]
-        own = levels > EVEN
-        if np.count_nonzero(own & (held > EVEN)) <= _SAME_LEAF_OVERLAP * np.count_nonzero(own):
-            objects[outline.crop.slices][levels > held] = number
-            np.maximum(held, levels, out=held)
-            leaves.append(Leaf(number, 1, outline.score, outline.crop.window, outline.doubts))
-    return in_reading_order((objects > 0).view(np.uint8), objects, leaves)

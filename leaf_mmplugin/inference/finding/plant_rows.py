@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.core.labels import frame_of, resize_labels
+from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.core.regions import leaf_boxes, overlaps
 from leaf_mmplugin.core.segmentation import IGNORE, Leaf, Segmentation, reading_order
 
@@ -164,7 +165,7 @@ def _is_cut(plants: np.ndarray, share_of_width: float = 0.25) -> np.ndarray:
     return np.bincount(frame, minlength=len(areas)) > share_of_width * np.sqrt(areas)
 
 
-def _doubts(plants: np.ndarray) -> list[tuple[str, ...]]:
+def _doubts(plants: np.ndarray) -> list[tuple[Note, ...]]:
     areas, is_cut = _areas(plants), _is_cut(plants, 0)
     usual = np.median(areas[areas >= _WHOLE_PLANT * _usual_area(plants)])
     doubts = []
@@ -173,9 +174,9 @@ def _doubts(plants: np.ndarray) -> list[tuple[str, ...]]:
         across, along = np.linalg.eigvalsh(np.cov([rows, columns]))
         is_double = areas[number] > 1.5 * usual and along > 2.5 * across
         notes = {
-            "cut off": is_cut[number],
-            "may be plants that touch": is_double or areas[number] > 3 * usual,
-            "may be a weed or a piece of a plant": areas[number] < _WHOLE_PLANT / 2 * usual,
+            Code.CUT_OFF(): is_cut[number],
+            Code.PLANTS_TOUCH(): is_double or areas[number] > 3 * usual,
+            Code.WEED(): areas[number] < _WHOLE_PLANT / 2 * usual,
         }
         doubts.append(tuple(note for note, holds in notes.items() if holds))
     return doubts

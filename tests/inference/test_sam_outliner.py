@@ -1,4 +1,4 @@
-"""Finding and outlining on natural backgrounds, with stand-ins that go by colour."""
+"""Outlining with a stand-in for SAM that goes by colour, and choosing among the outlines."""
 
 import cv2
 import numpy as np
@@ -9,11 +9,8 @@ from hypothesis import strategies as st
 from leaf_mmplugin.core.regions import leaf_boxes
 from leaf_mmplugin.core.segmentation import Leaf, Segmentation
 from leaf_mmplugin.formats.images.photos import Photo
-from leaf_mmplugin.inference.natural.leaves import LeavesFinder
-from leaf_mmplugin.inference.natural.main_leaf import MainLeafFinder
-from leaf_mmplugin.inference.natural.maps import Head
-from leaf_mmplugin.inference.natural.outliner import SamOutliner
-from leaf_mmplugin.inference.natural.windows import windows_for
+from leaf_mmplugin.inference.finding.sam_outliner import SamOutliner
+from leaf_mmplugin.inference.finding.windows import windows_for
 from leaf_mmplugin.inference.pipeline import Candidate, Pipeline
 from leaf_mmplugin.inference.sam import Sam, clicks_inside
 from leaf_mmplugin.inference.selection import main_leaf_of, with_hidden_noted
@@ -29,16 +26,6 @@ def drawn(size, ellipses):
     return Photo(rgb.astype(np.uint8)), objects
 
 
-def head(classes):
-    def network(batch):
-        green = (batch[0, ..., 1] > 100).astype(np.uint8)
-        inner = cv2.erode(green, np.ones((3, 3)))
-        maps = [1 - green, green] if classes == 2 else [1 - green, inner, green - inner]
-        return 10 * np.array([maps], np.float32)
-
-    return Head(network, (252, 252))
-
-
 def sam(quality=0.95):
     """It answers with the green piece at the prompt's last point, or in the middle of a box."""
 
@@ -51,6 +38,13 @@ def sam(quality=0.95):
         return [np.array([[odds] * 4]), np.full((1, 4), quality)]
 
     return SamOutliner(Sam(lambda pixels: [pixels], decoder, 448))
+
+
+def rough(true):
+    """A finder that gives the one leaf at an eighth of the size."""
+    box = left, top, right, bottom = leaf_boxes(true)[1]
+    mask = cv2.resize(true[top:bottom, left:right], None, fx=1 / 8, fy=1 / 8) > 0
+    return lambda _: [[Candidate(box, mask)]]
 
 
 def run(finder, photo, outliner=None):
@@ -69,38 +63,14 @@ def iou(one, other):
         ((3000, 1000), ((2100, 420), (130, 70), 10)),
     ],
 )
-def test_the_main_leaf_lands_on_the_photos_own_pixels(size, ellipse):
+def test_a_rough_mask_lands_on_the_photos_own_pixels(size, ellipse):
     photo, true = drawn(size, [ellipse])
-    found = run(MainLeafFinder(head(2)), photo)
+    found = run(rough(true), photo)
     assert iou(found.mask > 0, true > 0) > 0.98
     assert np.argwhere(found.mask).mean(0) == pytest.approx(ellipse[0][::-1], abs=1)
     assert [(leaf.box, leaf.doubts) for leaf in found.leaves] == [
         (leaf_boxes(found.objects)[1], ())
     ]
-
-
-def test_a_rival_for_the_main_leaf_is_noted_and_an_empty_photo_has_none():
-    photo, true = drawn((600, 400), [((170, 200), (120, 80), 0), ((450, 200), (110, 75), 0)])
-    found = run(MainLeafFinder(head(2)), photo)
-    assert iou(found.mask > 0, true == 1) > 0.97
-    assert found.leaves[0].doubts == ("another leaf may be the main one",)
-    for finder in (MainLeafFinder(head(2)), LeavesFinder(head(3))):
-        assert run(finder, drawn((300, 200), [])[0]).leaves == []
-
-
-def test_small_leaves_in_a_large_photo_are_each_found_once():
-    centres = [
-        (x + dx, y + dy)
-        for x in (400, 1900)
-        for y in (350, 1400)
-        for dx in (0, 130)
-        for dy in (0, 110)
-    ]
-    photo, true = drawn((2400, 1800), [(centre, (52, 34), 20) for centre in centres])
-    found = run(LeavesFinder(head(3)), photo)
-    assert len(found.leaves) == len(centres)
-    for x, y in centres:
-        assert iou(found.objects == found.objects[y, x], true == true[y, x]) > 0.95
 
 
 def test_sam_takes_bare_boxes_and_gives_a_leaf_once():
@@ -129,7 +99,7 @@ def test_doubts_come_from_disagreement_and_from_sams_own_estimate():
 def test_a_real_hole_stays_open():
     photo, true = drawn((400, 400), [((200, 200), (160, 110), 0)])
     cv2.circle(photo.pixels(), (150, 200), 20, (0, 0, 0), -1)
-    found = run(MainLeafFinder(head(2)), photo)
+    found = run(rough(true), photo)
     assert np.sum(
         (true > 0) & (found.mask == 0) & (np.abs(np.arange(400) - 150) < 25)
     ) == pytest.approx(np.pi * 400, 0.2)

@@ -7,7 +7,7 @@ import numpy as np
 from leaf_mmplugin.core.segmentation import Box
 from leaf_mmplugin.inference.geometry import pad_box
 
-__all__ = ["side_of", "windows_for"]
+__all__ = ["nearly_square", "side_of", "windows_for"]
 
 _MOST_STRETCH = 1.5
 _LEAST_GAIN = 1.2
@@ -35,7 +35,7 @@ def windows_for(
     def window_of(group: list[int]) -> Box:
         around = *corners[group, :2].min(axis=0).tolist(), *corners[group, 2:].max(axis=0).tolist()
         rim = margin * max(side_of(boxes[place]) for place in group) / side_of(around)
-        return _nearly_square(pad_box(around, rim, bounds), least_side, bounds)
+        return nearly_square(pad_box(around, rim, bounds), least_side, bounds)
 
     def across(group: list[int]) -> float:
         return side_of(window_of(group)) / float(np.median([side_of(boxes[at]) for at in group]))
@@ -68,7 +68,7 @@ def _halved(corners: np.ndarray, group: list[int]) -> list[list[int]]:
     return [[group[at] for at in part] for part in (order[:cut], order[cut:])]
 
 
-def _nearly_square(box: Box, least_side: int, bounds: Box) -> Box:
+def nearly_square(box: Box, least_side: int, bounds: Box) -> Box:
     size = np.subtract(box[2:], box[:2])
     wanted = np.minimum(np.maximum(size, max(least_side, size.max() / _MOST_STRETCH)), bounds[2:])
     wanted = wanted.astype(int)

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from leaf_mmplugin.inference.surface.finder import SurfaceFinder, surface_pipeline
 
 from leaf_mmplugin.core.regions import leaf_boxes
 from leaf_mmplugin.core.segmentation import Leaf, Segmentation, reading_order
 from leaf_mmplugin.formats.images.photos import Photo
-from leaf_mmplugin.inference.surface.edge import ColourEdge
-from leaf_mmplugin.inference.surface.finder import SurfaceFinder, surface_pipeline
+from leaf_mmplugin.inference.finding.edge import ColourEdge
 from leaf_mmplugin.sample.leaves import mottle
 from leaf_mmplugin.sample.surfaces import DIFFICULTIES, draw_table
 

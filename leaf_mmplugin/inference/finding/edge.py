@@ -9,40 +9,37 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from leaf_mmplugin.core.morphology import shrunk
+from leaf_mmplugin.core.notes import Code
 from leaf_mmplugin.core.segmentation import Box, Leaf, Segmentation
 from leaf_mmplugin.formats.images.photos import Photo
-from leaf_mmplugin.inference.surface.light import find_surface, log_colours
-from leaf_mmplugin.inference.surface.reduction import reduced
-from leaf_mmplugin.inference.surface.regions import shrunk
+from leaf_mmplugin.inference.finding.reduction import reduced
+from leaf_mmplugin.inference.finding.windows import side_of
 
-__all__ = ["DISAGREEMENT", "ColourEdge"]
+__all__ = ["CLEAR_CONTRAST", "ColourEdge", "clear_edges"]
 
 _LEAST_CONTRAST = 18  # in levels of 255
 _MOST_ASIDE = 0.3  # of the contrast
 _SQUARES_AT_ONCE = 20_000
 _MOST_CHANGE = 0.1
-DISAGREEMENT = "two methods disagree on the outline"
+CLEAR_CONTRAST = 55  # between two greens, colour would only fray the outline
+_REACH_SHARE_OF_LEAF, _MOST_REACH = 1 / 130, 3
 
 
 @dataclass(frozen=True)
 class ColourEdge:
     """`reach` is how far an outline may move, in pixels of the reduced photo.
 
-    With `checks_surface`, a photo without a plain surface is left as it is.
+    Only the listed leaves change, and the masks are changed in place.
     """
 
     reach: int = 1
-    checks_surface: bool = False
     least_contrast: float = _LEAST_CONTRAST
 
     def __call__(self, photo: Photo, found: Segmentation) -> Segmentation:
         if not found.leaves:
             return found
         small, step = reduced(photo)
-        if self.checks_surface:
-            surface = find_surface(log_colours(small))
-            if surface is None or not surface.is_plain:
-                return found
         before = [_area(found.objects, leaf, step) for leaf in found.leaves]
         self._decide(photo.pixels(), small, step, found)
         leaves = []
@@ -51,8 +48,8 @@ class ColourEdge:
                 leaf = replace(leaf, box=box)
                 change = abs(_area(found.objects, leaf, step) / max(rough, 1) - 1)
                 moved = change > _MOST_CHANGE and change * rough > 2 * _span(leaf.box) / step
-                is_new = moved and DISAGREEMENT not in leaf.doubts
-                leaves.append(replace(leaf, doubts=leaf.doubts + (DISAGREEMENT,) * is_new))
+                doubts = dict.fromkeys(leaf.doubts + (Code.DISAGREEMENT(),) * moved)
+                leaves.append(replace(leaf, doubts=tuple(doubts)))
         return replace(found, leaves=leaves)
 
     def _decide(
@@ -73,6 +70,9 @@ class ColourEdge:
         kernel = np.ones((2 * self.reach + 1,) * 2, np.uint8)
         band = cv2.morphologyEx(inside.view(np.uint8), cv2.MORPH_GRADIENT, kernel)
         rows, columns = np.nonzero(band)
+        nearest = cv2.dilate(numbers, kernel)[rows, columns]
+        is_listed = np.isin(nearest, [leaf.number for leaf in found.leaves])
+        rows, columns = rows[is_listed], columns[is_listed]
         leaf, surface = (self._near(small, side, rows, columns) for side in (inside, ~inside))
         way = leaf - surface
         clear = np.linalg.norm(way, axis=1) >= self.least_contrast
@@ -105,6 +105,15 @@ class ColourEdge:
             own = cv2.bitwise_and(opaque, opaque, mask=part.view(np.uint8))
             sums += weight * cv2.boxFilter(own, cv2.CV_32S, window, normalize=False)[rows, columns]
         return 255 * sums[:, :3] / np.maximum(sums[:, 3:], 1e-6)
+
+
+def clear_edges(photo: Photo, found: Segmentation) -> Segmentation:
+    """The edge after SAM, whose masks have only about a hundred cells across."""
+    if not found.leaves:
+        return found
+    side = np.median([side_of(leaf.box) for leaf in found.leaves]) / reduced(photo)[1]
+    reach = int(np.clip(round(_REACH_SHARE_OF_LEAF * side), 1, _MOST_REACH))
+    return ColourEdge(reach, CLEAR_CONTRAST)(photo, found)
 
 
 def _span(box: Box) -> int:

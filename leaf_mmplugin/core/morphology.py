@@ -1,4 +1,4 @@
-"""Small operations on the boolean masks of the surface method."""
+"""Small operations on boolean masks, and a region that is kept in a window of its own."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from functools import cache, cached_property
 
 import cv2
 import numpy as np
+
+from leaf_mmplugin.core.segmentation import Box
 
 __all__ = ["Region", "grown", "opened", "regions_of", "shrunk"]
 
@@ -42,20 +44,6 @@ class Region:
     mask: np.ndarray
     shape: tuple[int, ...]
 
-    def samples(self, picture: np.ndarray) -> np.ndarray:
-        """The picture's values at about a thousand of its pixels."""
-        rows, columns = self._sample_places
-        return picture[self.window][rows, columns]
-
-    def along_outline(self, picture: np.ndarray) -> np.ndarray:
-        columns, rows = self.outline[:, 0].T
-        return picture[self.window][rows, columns]
-
-    def share_of(self, picture: np.ndarray) -> float:
-        """The share of its pixels at which the picture is not zero."""
-        samples = self.samples(picture)
-        return np.count_nonzero(samples) / max(len(samples), 1)
-
     def window_in(self, whole: "Region") -> Window:
         """Where this part lies within the window of the region that it is a part of."""
         (rows, columns), (top, left) = self.window, (side.start for side in whole.window)
@@ -72,9 +60,9 @@ class Region:
             both.mask[part.window_in(both)] |= part.mask
         return both
 
-    def cropped(self) -> "Region":
+    def cropped(self, room: int = _ROOM) -> "Region":
         """With no more window than it needs."""
-        rows, columns = _window(cv2.boundingRect(self.mask.view(np.uint8)), self.mask.shape)
+        rows, columns = _window(cv2.boundingRect(self.mask.view(np.uint8)), self.mask.shape, room)
         return self._within((rows, columns), self.mask[rows, columns])
 
     def _within(self, window: Window, mask: np.ndarray) -> "Region":
@@ -84,74 +72,19 @@ class Region:
         )
         return Region((rows, columns), mask, self.shape)
 
-    def parts(self, mask: np.ndarray, smallest: int = 1) -> Iterator["Region"]:
-        """The connected regions of another mask over the same window."""
-        return (self._within(part.window, part.mask) for part in regions_of(mask, smallest))
+    def part(self, numbers: np.ndarray, number: int, box: Box) -> "Region":
+        """What has this number, and lies in this box, in an array over the same window."""
+        window = _window((*box[:2], box[2] - box[0], box[3] - box[1]), numbers.shape)
+        return self._within(window, numbers[window] == number)
 
     @cached_property
     def area(self) -> int:
         return int(np.count_nonzero(self.mask))
 
     @cached_property
-    def centre(self) -> np.ndarray:
-        """Of its window, as row and column."""
-        return np.array([(side.start + side.stop) / 2 for side in self.window])
-
-    @cached_property
     def rim(self) -> np.ndarray:
         """The pixels just outside."""
         return grown(self.mask) & ~self.mask
-
-    @cached_property
-    def outline(self) -> np.ndarray:
-        found, _ = cv2.findContours(
-            self.mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
-        )
-        return max(found, key=len)
-
-    @cached_property
-    def filled(self) -> np.ndarray:
-        pixels = self.mask.astype(np.uint8)
-        return cv2.drawContours(pixels, [self.outline], 0, 1, cv2.FILLED).view(bool)
-
-    @cached_property
-    def solidity(self) -> float:
-        hull = cv2.contourArea(cv2.convexHull(self.outline))
-        return cv2.contourArea(self.outline) / max(hull, 1)
-
-    @cached_property
-    def sides(self) -> tuple[float, float]:
-        """Of the smallest rectangle around it, the shorter first."""
-        short, long = sorted(cv2.minAreaRect(self.outline)[1])
-        return short + 1, long + 1
-
-    @cached_property
-    def thickness(self) -> float:
-        """Its mean width, which for a stroke is that of the pen."""
-        return 2 * self.area / (int(self.rim.sum()) + 1)
-
-    @cached_property
-    def is_rectangle(self) -> bool:
-        short, long = self.sides
-        return short >= 6 and cv2.contourArea(self.outline) > 0.88 * (short - 1) * (long - 1)
-
-    @cached_property
-    def is_circle(self) -> bool:
-        points = self.outline[:, 0]
-        radii = np.linalg.norm(points - points.mean(axis=0), axis=1)
-        return bool(radii.std() < 0.3 + 0.025 * radii.mean())
-
-    @cached_property
-    def _sample_places(self) -> tuple[np.ndarray, ...]:
-        places = np.flatnonzero(self.mask)
-        return np.divmod(places[:: 1 + len(places) // 1000], self.mask.shape[1])
-
-    @cached_property
-    def on_frame(self) -> float:
-        """The share of its outline that runs along the edge of the picture."""
-        x, y = (self.outline[:, 0] + (self.window[1].start, self.window[0].start)).T
-        on_frame = (x <= 1) | (y <= 1) | (x >= self.shape[1] - 2) | (y >= self.shape[0] - 2)
-        return float(on_frame.mean())
 
 
 def regions_of(mask: np.ndarray, smallest: int = 1) -> Iterator[Region]:
@@ -166,9 +99,9 @@ def regions_of(mask: np.ndarray, smallest: int = 1) -> Iterator[Region]:
                 yield Region(window, own == 2, mask.shape)
 
 
-def _window(rectangle: Sequence[int], shape: tuple[int, ...]) -> Window:
+def _window(rectangle: Sequence[int], shape: tuple[int, ...], room: int = _ROOM) -> Window:
     x, y, width, height = rectangle
     return np.s_[
-        max(0, y - _ROOM) : min(shape[0], y + height + _ROOM),
-        max(0, x - _ROOM) : min(shape[1], x + width + _ROOM),
+        max(0, y - room) : min(shape[0], y + height + room),
+        max(0, x - room) : min(shape[1], x + width + room),
     ]

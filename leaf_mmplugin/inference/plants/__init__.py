@@ -1,1 +1,0 @@
-"""Plant cover: a network says what a plant is, and the photo gives its colours."""
