@@ -20,7 +20,8 @@ model = dict(
             type="ClassGroupLoss",
             groups=[(1, 2, 3, 4, 5), (2, 3, 4, 5), (3, 5), (4, 5)],  # plant, leaf, rim, main leaf
             vague=[(6, (1, 2, 3, 4, 5)), (7, (0, 1)), (8, (0, 1, 2, 3))],
-            dice_weights=[0.4, 0.4, 0.5, 0.2],
+            dice_weights=[0.3, 0.3, 0.6, 0.15],
+            rare=[2],
         ),
     ),
 )
@@ -38,9 +39,9 @@ train_dataloader = dict(
 val_cfg = val_dataloader = val_evaluator = test_cfg = test_dataloader = test_evaluator = None
 postprocess = dict(one_species_per_leaf=False, drop_specks=False)
 
-steps = 4000
+steps = 6000
 train_cfg = dict(_delete_=True, type="IterBasedTrainLoop", max_iters=steps, val_interval=steps)
-optim_wrapper = dict(optimizer=dict(lr=0.004, weight_decay=0.05))
+optim_wrapper = dict(optimizer=dict(lr=0.003, weight_decay=0.05))
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.05, end=50, by_epoch=False),
     dict(type="PolyLR", power=1, begin=50, end=steps, by_epoch=False),

@@ -17,9 +17,10 @@ model = dict(
     ),
 )
 
-steps = 6000
+steps = 4000
+train_dataloader = dict(batch_size=4)
 train_cfg = dict(max_iters=steps, val_interval=steps)
-optim_wrapper = dict(optimizer=dict(weight_decay=0.02))
+optim_wrapper = dict(optimizer=dict(lr=0.003, weight_decay=0.02))
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.05, end=50, by_epoch=False),
     dict(type="PolyLR", power=1, begin=steps // 3, end=steps, by_epoch=False),

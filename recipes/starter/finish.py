@@ -29,6 +29,13 @@ def write_halved(model: Model, out: Path) -> None:
         path.write_bytes(save(halved))
 
 
+def write_head(work_dir: Path, out: Path) -> None:
+    """It gets pictures of its training size alone, and so needs no test pipeline."""
+    model = assemble_model(work_dir, None)
+    model.stages["segmenter"] = replace(model.stages["segmenter"], test_pipeline=None)
+    write_halved(model, out)
+
+
 def write_sam(out: Path) -> None:
     """A model folder that only names SAM, whose weights are downloaded."""
     with atomic_file(weights := weights_path(out, "segmenter")) as draft:
@@ -40,7 +47,7 @@ def write_sam(out: Path) -> None:
 def main(work: Path) -> None:
     out = work / "starter"
     for head in ("head", "small"):
-        write_halved(assemble_model(work / head, None), out / head)
+        write_head(work / head, out / head)
     write_sam(out / "sam")
     students = assemble_model(work / "segmenter_3", work / "detector_6")
     students.stages["detector"] = replace(students.stages["detector"], threshold=THRESHOLD)

@@ -160,11 +160,12 @@ def bed(rng: Rng, stock: Stock) -> Canvas:
     return Canvas.of(np.ascontiguousarray(ground.clip(0, 255), np.uint8))
 
 
-def rosette(rng: Rng, stock: Stock) -> Canvas:
+def rosette(rng: Rng, stock: Stock, potted: bool = False) -> Canvas:
+    """One that is `potted` has its bit of soil, which shows between the stalks."""
     garden, reach = bed(rng, stock), SIDE * rng.triangular(0.06, 0.45, 0.55)
     centre = SIDE * complex(*rng.normal(0.5, 0.04, 2))
-    if rng.random() < 0.25:
-        add_plug(rng, garden, centre, reach * spread(rng, 0.2, 1.2))
+    if rng.random() < (0.7 if potted else 0.25):
+        add_plug(rng, garden, centre, reach * spread(rng, 0.2, 0.7 if potted else 1.2))
     group = pick(rng, stock.rosette_species)
     add_rosette(rng, garden, group, centre, reach, leaf_colour(rng, 0.88))
     return garden

@@ -72,6 +72,14 @@ ON_SURFACES: dict[str, tuple[int, Maker]] = dict(
     real_rosette=(550, lambda r, m: gardens.real_rosette(r, pick(r, m.rosettes), m.stock)),
     tray=(250, lambda r, m: gardens.tray(r, m.stock)),
     empty=(300, _empty),
+    stalked=(
+        650,
+        lambda r, m: tables.laid_out(
+            r, m.species, m.stock.grounds, pick(r, tables.COUNTS[:-3]), True
+        ),
+    ),
+    sunlit=(400, lambda r, m: tables.in_the_sun(r, m.species, m.stock.grounds)),
+    potted=(550, lambda r, m: gardens.rosette(r, m.stock, potted=True)),
 )
 # In these, what has no label may still be a plant.
 IN_FOLIAGE: dict[str, tuple[int, Maker]] = dict(

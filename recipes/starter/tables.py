@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from canvas import THING, Canvas, Shadow, rotated, scaled, turned
-from chance import Rng, colour, leaf_colour, pick, spread
+from canvas import THING, Canvas, Shadow, curve, rotated, scaled, turned
+from chance import Rng, colour, leaf_colour, noise, pick, spread
 from cutouts import trimmed
 from props import real_ground, surface, thing
 from weather import lit, recoloured, weathered
@@ -36,7 +36,11 @@ def add_things(rng: Rng, table: Canvas, count: int) -> None:
 
 
 def laid_out(
-    rng: Rng, species: Sequence[Sequence[np.ndarray]], grounds: Sequence[np.ndarray], count: int
+    rng: Rng,
+    species: Sequence[Sequence[np.ndarray]],
+    grounds: Sequence[np.ndarray],
+    count: int,
+    stalked: bool = False,
 ) -> Canvas:
     """Up to `count` leaves. `species` holds groups of like leaves, which lie flat."""
     table = bare_table(rng, grounds)
@@ -58,6 +62,8 @@ def laid_out(
         size *= 1 if is_close_up else spread(rng, 0.35 if is_mixed else 0.7, 1.2)
         angle = rng.uniform(0, 360) if upright is None else upright + rng.normal(0, scatter)
         leaf = weathered(rng, scaled(leaf, max(10, size), rng.uniform(0.7, 1.25)), harm)
+        if stalked:
+            leaf = scaled(_with_stalk(rng, leaf, own), 1.15 * max(10, size))
         leaf = trimmed(turned(leaf, angle))
         if is_close_up:
             middle = np.array(table.objects.shape[::-1]) * rng.normal(0.5, 0.03, 2)
@@ -69,6 +75,54 @@ def laid_out(
                 table.lay(piece, centre, shadow=shadow)
                 break
     return _scanned(rng, table)
+
+
+def _with_stalk(rng: Rng, leaf: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """A long, thin one at its left end, which is often not of the blade's colour."""
+    points = np.argwhere(leaf[..., 3].T > 127)
+    if not len(points):
+        return leaf
+    length = int(leaf.shape[1] * rng.uniform(0.25, 1)) + 2
+    room = [(length // 2, length // 2), (length, 0), (0, 0)]
+    leaf = np.pad(leaf, room, mode="edge") * np.uint8([1, 1, 1, 0]) + np.pad(
+        leaf * np.uint8([0, 0, 0, 1]), room
+    )
+    start = complex(*points[: 1 + len(points) // 300].mean(axis=0)) + complex(
+        length + 1, length // 2
+    )
+    path = curve(rng, start, start - length * np.exp(1j * rng.normal(0, 0.2)), 0.1)
+    line = [np.column_stack([path.real, path.imag]).round().astype(np.int32)]
+    woody = colour(*rng.uniform((0, 0.3, 0.25), (70, 0.75, 0.8)))
+    shade = woody if rng.random() < 0.7 else own * rng.uniform(0.9, 1.4)
+    width = max(2, round(leaf.shape[1] * spread(rng, 0.006, 0.02)))
+    return trimmed(cv2.polylines(leaf, line, False, [*shade.tolist(), 255], width))
+
+
+def in_the_sun(
+    rng: Rng, species: Sequence[Sequence[np.ndarray]], grounds: Sequence[np.ndarray]
+) -> Canvas:
+    """One curled leaf from close by, whose shadow is black and has its own wavy outline."""
+    table, side = bare_table(rng, grounds), PIXELS**0.5
+    if rng.random() < 0.6:
+        grain = 1 + spread(rng, 0.01, 0.1) * noise(rng, table.objects.shape, spread(rng, 2, 6), 2)
+        grey = rng.uniform(110, 220) * rng.lognormal(0, 0.04, 3)
+        table.rgb = (grain[..., None] * grey).clip(0, 255).astype(np.uint8)
+    leaf = pick(rng, pick(rng, species))
+    leaf = leaf if rng.random() < 0.4 else recoloured(leaf, leaf_colour(rng, 0.8))
+    leaf = weathered(rng, scaled(leaf, side * rng.uniform(0.55, 1.05)), rng.choice([0.2, 0.8]))
+    leaf = trimmed(turned(leaf, rng.uniform(0, 360)))
+    middle = complex(*np.array(table.objects.shape[::-1]) * rng.normal(0.5, 0.03, 2))
+    cast = Canvas.of(table.rgb.copy())
+    away = side * spread(rng, 0.02, 0.13) * np.exp(6.3j * rng.random())
+    cast.lay(
+        turned(scaled(leaf, max(leaf.shape), rng.uniform(0.85, 1.1)), rng.normal(0, 7)),
+        middle + away,
+    )
+    shade = cv2.GaussianBlur(cast.objects.astype(np.float32), (0, 0), spread(rng, 0.7, 7))
+    depth = 1 - spread(rng, 0.04, 0.5) * rng.lognormal(0, 0.12, 3)
+    table.rgb = (table.rgb * (1 - shade[..., None] * depth)).astype(np.uint8)
+    table.lay(leaf, middle)
+    return table
 
 
 def in_rows(
