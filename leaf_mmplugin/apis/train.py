@@ -47,7 +47,8 @@ def train(
             "Add --resume or --overwrite, or give another --work-dir."
         )
     if cfg.resume and checkpoints:
-        cfg.model, cfg.load_from = without_starting_weights(cfg.model), str(checkpoints[-1])
+        cfg.model = without_starting_weights(cfg.model, keep="feature_cache")
+        cfg.load_from = str(checkpoints[-1])
     elif start_from := start_from or cfg.get("load_from"):
         # As in MMSeg, --resume with a checkpoint in load_from goes on from that one.
         cfg.resume = cfg.resume and str(cfg.get("load_from")).endswith(".pth")

@@ -50,16 +50,19 @@ _UNREGISTERED_TYPES = {"nms", "soft_nms", "RoIAlign"}
 _UNSAFE_MODULES = re.compile(r"^mm(seg|det)\..*(track|\.mot\.|language_models|text_encoder)")
 
 
-def without_starting_weights(config: Any) -> Any:
-    """A model's config as plain data, with nothing left that reads or downloads a file."""
+def without_starting_weights(config: Any, keep: str | None = None) -> Any:
+    """A model's config as plain data, with nothing left that reads or downloads a file.
+
+    Only a setting called `keep` stays.
+    """
     if isinstance(config, list | tuple):
-        return [without_starting_weights(item) for item in config]
+        return [without_starting_weights(item, keep) for item in config]
     if not isinstance(config, Mapping):
         return config
     plain = {
-        key: without_starting_weights(value)
+        key: without_starting_weights(value, keep)
         for key, value in config.items()
-        if key not in _STARTING_WEIGHTS and key != "pretrained"
+        if key == keep or (key not in _STARTING_WEIGHTS and key != "pretrained")
     }
     if plain.get("type") in _WANT_TUPLES:
         numbers = (key for key, value in plain.items() if _is_list_of_numbers(value))
