@@ -25,7 +25,7 @@ from leaf_mmplugin.results.options import MeasureOptions
 from leaf_mmplugin.results.photo_metadata import PhotoMetadata, photo_metadata
 from leaf_mmplugin.results.resolution import stated_alike
 from leaf_mmplugin.results.rows import Measurer, Segmented
-from leaf_mmplugin.storage.files import distinct_names
+from leaf_mmplugin.storage.files import distinct_names, folder_names
 
 __all__ = ["LeafInferencer", "LeafResult"]
 
@@ -111,7 +111,11 @@ class LeafInferencer:
         files = [(name, one) for name, one in sources if isinstance(one, Page)]
         names = distinct_names([[name] for name, _ in files])
         pages = dict(zip(names, (page for _, page in files), strict=True))
-        measurer = replace(self._measurer, headers_alike=stated_alike(pages.values()))
+        measurer = replace(
+            self._measurer,
+            headers_alike=stated_alike(pages.values()),
+            folders=folder_names(page.path for page in pages.values()),
+        )
         cells = {}
         if self._sheet and pages:
             taken = {*measurer.leaf_columns, *measurer.photo_columns}

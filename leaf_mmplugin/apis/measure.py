@@ -26,7 +26,7 @@ from leaf_mmplugin.results.recording import Outcome, Recorder
 from leaf_mmplugin.results.resolution import stated_alike
 from leaf_mmplugin.results.review import finish_review
 from leaf_mmplugin.results.rows import Measurer, Segmented
-from leaf_mmplugin.storage.files import distinct_names
+from leaf_mmplugin.storage.files import distinct_names, folder_names
 from leaf_mmplugin.storage.output import new_folder
 
 __all__ = ["measure"]
@@ -123,7 +123,10 @@ def measure(
         )
         traits = Traits(masks.classes, masks.kind, legend, per_plant)
         alike = stated_alike(_photos_of(masks, photo_files or None, result))
-        measurer = Measurer(traits, measure_options, earlier.model if earlier else None, alike)
+        folders = folder_names(photo_files.files if photo_files else files.values())
+        measurer = Measurer(
+            traits, measure_options, earlier.model if earlier else None, alike, folders
+        )
         recorder = Recorder(
             ResultFolder(folder),
             out,

@@ -18,6 +18,7 @@ from leaf_mmplugin.formats.images.pages import find_pages
 from leaf_mmplugin.formats.model_folder import LOG_FILE, MODEL
 from leaf_mmplugin.formats.thermal.temperatures import is_thermal
 from leaf_mmplugin.inference.pipeline import Pipeline
+from leaf_mmplugin.results.earlier_job import EarlierJob
 from leaf_mmplugin.results.folder import RESULT, REVIEWED_RESULT, Entry, Header, ResultFolder
 from leaf_mmplugin.results.kept import KeptWork, secure_review
 from leaf_mmplugin.results.options import MeasureOptions
@@ -28,23 +29,23 @@ from leaf_mmplugin.results.review import finish_review
 from leaf_mmplugin.results.rows import Measurer, Segmented
 from leaf_mmplugin.results.unfinished import UnfinishedJob
 from leaf_mmplugin.storage.cache import input_digest, key_digest
-from leaf_mmplugin.storage.files import list_files
+from leaf_mmplugin.storage.files import folder_names, list_files
 from leaf_mmplugin.storage.ledger import Ledger
 from leaf_mmplugin.storage.output import Output, claim
 
 __all__ = ["predict"]
 
+Sources = str | Path | Sequence[str | Path]
+
 
 @overload
 def predict(
-    sources: Sequence[Path], *, out: Path, shared: Literal[False] = False, **options: Any
+    sources: Sources, *, out: Path, shared: Literal[False] = False, **options: Any
 ) -> Outcome: ...
 @overload
+def predict(sources: Sources, *, out: Path, shared: bool, **options: Any) -> Outcome | None: ...
 def predict(
-    sources: Sequence[Path], *, out: Path, shared: bool, **options: Any
-) -> Outcome | None: ...
-def predict(
-    sources: Sequence[Path],
+    sources: Sources,
     *,
     model: Path | None = None,
     out: Path,
@@ -69,29 +70,32 @@ def predict(
 
     `find` is "leaves" by default, or "plants" for thermal files without a model.
     `group_by` and `mass` name columns of `metadata`. `options` are those of `MeasureOptions`.
-    With `overwrite`, the photos that were reviewed in `out` keep their masks.
+    With `overwrite`, the photos that were reviewed in `out` keep their masks, and such a result
+    keeps the settings that are not given again.
     With `shared`, the processes that torchrun has started split the photos, and all but the first
     return None.
     """
-    sources, folder, out = [Path(source) for source in sources], model_folder(model), Path(out)
-    measure_options = MeasureOptions(**options)
-    for source in sources:
+    paths = [*map(Path, [sources] if isinstance(sources, str | Path) else sources)]
+    folder, out = model_folder(model), Path(out)
+    given = MeasureOptions(**options)
+    for source in paths:
         if not source.exists():
             raise UsageError(f"{source}: no such file or folder.")
-    pages = find_pages(sources, skip=out)
+    pages = find_pages(paths, skip=out)
     if not pages:
-        raise UsageError(f"{', '.join(map(str, sources))}: no photos found.")
+        raise UsageError(f"{', '.join(map(str, paths))}: no photos found.")
+    result = ResultFolder(out)
+    contents = REVIEWED_RESULT if Ledger(out).holds == REVIEWED_RESULT.what else RESULT
+    job = UnfinishedJob(Output(out, contents), pages)
+    earlier = EarlierJob.of(result, job.draft) if contents is REVIEWED_RESULT else EarlierJob()
+    find, measure_options = find or earlier.find, earlier.completing(given, bool(thermal))
     if find is None:  # single leaves are mostly too few thermal pixels wide
         is_canopy = model is None and all(
             is_thermal(one.path, one.number) for one in pages.values()
         )
         find = "plants" if is_canopy else "leaves"
     thermal_files = find_thermal_files(Path(thermal), out) if thermal else None
-    inputs = [Path(path) for path in (*sources, folder, thermal, truth) if path]
-
-    result = ResultFolder(out)
-    contents = REVIEWED_RESULT if Ledger(out).holds == REVIEWED_RESULT.what else RESULT
-    job = UnfinishedJob(Output(out, contents), pages)
+    inputs = [Path(path) for path in (*paths, folder, thermal, truth) if path]
 
     with share_of_work(shared) as share, ExitStack() as held:
         with share.first_goes_first():  # so that a model is converted once
@@ -139,6 +143,7 @@ def predict(
                     measure_options,
                     folder.resolve().name,
                     stated_alike(pages.values()),
+                    folder_names(page.path for page in pages.values()),
                 )
                 recorder = Recorder(
                     job.draft,
@@ -150,6 +155,7 @@ def predict(
                     mass=mass,
                     truth=truth,
                     labelme=labelme,
+                    earlier=earlier.folder,
                     main_leaf=find == "main-leaf",
                 )
         with _discarded_if_empty(job, not share.rank):
@@ -161,7 +167,7 @@ def predict(
                 say(f"Going on after {len(finished)} of {len(kept.pages)} photos.")
             if kept and not share.rank:
                 say(f"Reviewed photos, which keep their masks: {len(kept)}.")
-            entries = _segment(names, kept, header, pipeline, recorder, thermal_files)
+            entries = _segment(names, kept, header, pipeline, recorder, thermal_files, earlier)
             job.note(entries if share.rank else track(entries, "Predicting", len(names)))
             share.wait_for_all()
             if share.rank:
@@ -206,6 +212,7 @@ def _segment(
     pipeline: Pipeline,
     recorder: Recorder,
     thermal_files: PairedFiles | None,
+    earlier: EarlierJob,
 ) -> Iterator[Entry]:
     pages = kept.pages
 
@@ -214,7 +221,7 @@ def _segment(
             segmented = kept.read(name, header)
         else:
             photo = pages[name].open()
-            segmented = Segmented(name, pipeline([photo])[0], photo)
+            segmented = earlier.continued(Segmented(name, pipeline([photo])[0], photo))
         if thermal_files and not kept.is_aside(name):
             segmented = replace(segmented, thermal=thermal_files.of(pages[name].as_file))
         return kept.decided(segmented)

@@ -70,7 +70,7 @@ DryC = Annotated[
 ]
 
 Metadata = Annotated[
-    Path | None, Option(help="A CSV to join to the rows by file name.", rich_help_panel=_MORE)
+    Path | None, Option(help="A CSV or .xlsx sheet, joined by file name.", rich_help_panel=_MORE)
 ]
 GroupBy = Annotated[
     str | None,

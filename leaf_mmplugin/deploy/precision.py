@@ -5,6 +5,7 @@ OpenVINO's 16-bit and int8 kernels differ between processors, and some are wrong
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,10 +43,12 @@ class Trial:
         """Why this int8 copy, or this network in 16 bits, must not run here. None if it may."""
         files = [input_digest(one) for one in sorted(copy.glob("network.*"))]
         path = cache_path("trials", files, half, openvino.processor(), _VERSION, suffix=".json")
-        if not path.is_file():
-            with atomic_file(path) as draft:
-                draft.write_text(json.dumps(self._tried(copy, half)))
-        return json.loads(path.read_bytes())
+        if path.is_file():
+            return json.loads(path.read_bytes())
+        fault = self._tried(copy, half)
+        with suppress(OSError), atomic_file(path) as draft:  # the cache may be read-only
+            draft.write_text(json.dumps(fault))
+        return fault
 
     def _tried(self, copy: Path, half: bool) -> str | None:
         if (folder := self.reference()) is None:

@@ -11,12 +11,14 @@ from leaf_mmplugin.formats.images.pages import Page
 from leaf_mmplugin.formats.images.photos import PHOTO_SUFFIXES
 from leaf_mmplugin.formats.images.pictures import UNREAD_SUFFIXES
 from leaf_mmplugin.formats.tables import unguarded
+from leaf_mmplugin.formats.workbook import WORKBOOK_SUFFIXES, read_workbook
 from leaf_mmplugin.storage.files import fold, read_text
 
 __all__ = ["read_rows", "read_sheet"]
 
 _FILE_HEADING = re.compile(r"(image|img|file|photo|picture|scan)[ _.-]?(file|name|path|id|no)?")
 _FILE_SUFFIXES = (*PHOTO_SUFFIXES, *UNREAD_SUFFIXES, ".pdf", ".json", ".csv")
+_MOST_FOLDERS = 4
 
 Rows = dict[int, list[str]]
 """The cells of each line, by its number."""
@@ -69,15 +71,24 @@ def read_sheet(path: Path, pages: Mapping[str, Page]) -> dict[str, dict[str, str
 
 
 def _join(cells: dict[int, str], spellings: Spellings, known: set[str]) -> Join:
+    """A row's folders may differ from a moved photo's, unless other rows name the photo's own."""
     listed: dict[str, set[int]] = {}
+    elsewhere = set()
     for line, cell in cells.items():
         if spelling := next((one for one in _readings(cell) if one in known), None):
             listed.setdefault(spelling, set()).add(line)
+            if len(PurePosixPath(_plain(cell)).parts) > len(PurePosixPath(spelling).parts):
+                elsewhere.add(line)
+    folders = {spelling.rpartition("/")[0] for spelling in listed} - {""}
     join = {}
     for name, options in spellings.items() if listed else ():
-        matches = (listed.get(whole, set()) | listed.get(stem, set()) for whole, stem in options)
-        if lines := next(filter(None, matches), None):
-            join[name] = sorted(lines)
+        barred: set[int] = set()
+        for whole, stem in options:
+            if lines := (listed.get(whole, set()) | listed.get(stem, set())) - barred:
+                join[name] = sorted(lines)
+                break
+            if stem.rpartition("/")[0] in folders:
+                barred = elsewhere
     return join
 
 
@@ -129,6 +140,8 @@ def _signs(title: str, cells: dict[int, str]) -> set[str]:
 
 def read_rows(path: Path) -> Rows:
     """The rows that are not blank, by line number."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return read_workbook(path)
     text = read_text(path)
     try:
         options = [_split(text, delimiter) for delimiter in "\t;,|"]
@@ -178,9 +191,10 @@ def _plain(text: str) -> str:
 def _spellings(name: str, page: Page) -> list[tuple[str, str]]:
     """How a sheet may name a file, with its suffix and without, the most exact first."""
     file = page.path
-    stems = [name]
+    stems, folders = [name], file.absolute().parent.parts[1:][-_MOST_FOLDERS:]
     for stem in dict.fromkeys([page.as_file.stem, file.stem]):
-        stems += [f"{file.parent.name}/{stem}", stem]
+        stems += ["/".join([*folders[start:], stem]) for start in range(len(folders) + 1)]
+    stems.sort(key=lambda stem: -stem.count("/"))
     return [(_plain(stem + file.suffix), _plain(stem)) for stem in stems]
 
 

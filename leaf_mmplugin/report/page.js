@@ -20,8 +20,10 @@ function make(tag, properties, ...children) {
 }
 
 const decimals = [2, 1, 0].map((digits) => new Intl.NumberFormat("en", { maximumFractionDigits: digits }));
+const small = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
 function show(value) {
   if (typeof value !== "number") return value ?? "";
+  if (Math.abs(value) < 0.1) return small.format(value);
   return decimals[(Math.abs(value) >= 100) + (Math.abs(value) >= 1000)].format(value);
 }
 

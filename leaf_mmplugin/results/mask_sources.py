@@ -34,6 +34,7 @@ from leaf_mmplugin.results.corrections import follow_outlines
 from leaf_mmplugin.results.folder import Entry, Header, ResultFolder
 from leaf_mmplugin.results.saved import SavedResult, check_size, checked_classes, leaves_in
 from leaf_mmplugin.storage.files import list_files, read_json
+from leaf_mmplugin.storage.output import check_whole
 
 __all__ = ["Labels", "MaskSource", "Per", "open_masks"]
 
@@ -95,6 +96,7 @@ def open_masks(
     if not source.exists():
         raise UsageError(f"{source}: no such file or folder.")
     root = source.parent if source.name in ("masks", MASKS) else source
+    check_whole(root)
     voc_root = find_voc_root(root) if source.is_dir() else None
     if ResultFolder(root).index.is_file():
         masks = _open_result(SavedResult(ResultFolder(root)))

@@ -1,6 +1,7 @@
 """Which true mask goes with which prediction, and which class with which."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from leaf_mmplugin.core.errors import InputError, UsageError
 from leaf_mmplugin.core.labels import Legend
 from leaf_mmplugin.core.progress import say
 from leaf_mmplugin.core.segmentation import IGNORE
-from leaf_mmplugin.formats.annotations.pairing import PhotoIndex
+from leaf_mmplugin.formats.annotations.pairing import PhotoIndex, nearest_by_folder
 from leaf_mmplugin.formats.masks.codes import WHITE, rgb_of
 from leaf_mmplugin.formats.masks.meaning import MaskOptions
 from leaf_mmplugin.formats.masks.png import VOC_IDS
@@ -31,17 +32,32 @@ Pairs = dict[int, int]
 def match_files(predicted: dict[str, Path], true: dict[str, Path]) -> dict[str, str]:
     """The true name of each predicted one that has one. Either may end in `_mask` or the like."""
     pairs = {name: name for name in predicted if name in true}
-    for labels, others, flip in ((true, predicted, True), (predicted, true, False)):
-        index = PhotoIndex(Path(), others.values())
-        names = {path: name for name, path in others.items()}
-        taken = set(pairs.values())
-        for name, path in labels.items():
-            with suppress(InputError):  # one that could be either of two is left without
-                if match := index.find(path):
-                    ours, theirs = (names[match], name) if flip else (name, names[match])
-                    if ours not in pairs and theirs not in taken:
-                        pairs[ours] = theirs
-                        taken.add(theirs)
+    index = PhotoIndex(Path(), predicted.values())
+    names = {path: name for name, path in predicted.items()}
+    rivals: dict[Path, list[str]] = defaultdict(list)
+    for name, path in true.items():
+        with suppress(InputError):  # one that could be either of two is left without
+            if name not in pairs and (match := index.find(path)) and names[match] not in pairs:
+                rivals[match].append(name)
+    folders = {fold(path.absolute().parent.name) for path in true.values()}
+
+    def is_elsewhere(ours: Path, theirs: Path) -> bool:
+        """Whether the mask is of another folder, although the photo's own has masks too."""
+        own, other = (fold(path.absolute().parent.name) for path in (ours, theirs))
+        return own in folders and own != other
+
+    for path, its in rivals.items():
+        if left := {true[name]: name for name in its if not is_elsewhere(path, true[name])}:
+            with suppress(InputError):
+                pairs[names[path]] = left[nearest_by_folder(path, list(left))]
+    index, names = PhotoIndex(Path(), true.values()), {path: name for name, path in true.items()}
+    taken = set(pairs.values())
+    for name, path in predicted.items():
+        with suppress(InputError):
+            match = None if name in pairs else index.find(path)
+            if match and names[match] not in taken and not is_elsewhere(path, match):
+                pairs[name] = names[match]
+                taken.add(names[match])
     return pairs
 
 

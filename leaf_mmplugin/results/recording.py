@@ -101,12 +101,20 @@ class Recorder:
             agreement = self._truth.compare(measured) if self._truth else None
             self._write_files(segmented, measured)
         except InputError as error:
-            say(f"Failed: {error}")
-            folder = self._pages[name].path.absolute().parent.name
-            row = dict(image=name, folder=folder, notes=Code.FAILED(error))
-            return Entry(name, row, metadata=metadata, error=str(error))
+            return self._failed(name, str(error), metadata)
+        except (MemoryError, cv2.error) as error:
+            if isinstance(error, cv2.error) and error.code != cv2.Error.StsNoMem:
+                raise
+            cause = "there is not enough memory for it. Scale it down, or close other programs."
+            return self._failed(name, f"{self._pages[name].path}: {cause}", metadata)
         entry = replace(measured.entry, agreement=agreement)
         return ResultFolder(self._outcome.out).with_portable_paths(entry)
+
+    def _failed(self, name: str, cause: str, metadata: dict[str, str]) -> Entry:
+        say(f"Failed: {cause}")
+        folder = self._measurer.folder_of(self._pages[name].path)
+        row = dict(image=name, folder=folder, notes=Code.FAILED(cause))
+        return Entry(name, row, metadata=metadata, error=cause)
 
     def finish(self, entries: Iterable[Entry]) -> Outcome:
         draft, measurer, outcome = self._draft, self._measurer, self._outcome

@@ -28,6 +28,7 @@ from leaf_mmplugin.results.photo_metadata import PhotoMetadata
 from leaf_mmplugin.results.resolution import scale_from_dpi, stated_alike
 from leaf_mmplugin.results.thermal_view import view_of
 from leaf_mmplugin.results.water_stress import add_cwsi, checked_reference
+from leaf_mmplugin.storage.cache import input_digest
 
 __all__ = [
     "NO_SCALE",
@@ -70,6 +71,8 @@ class Segmented:
     """The temperatures, if they have been read already."""
     keeps_scale: bool = False
     """The job's options are not meant for this photo, so its earlier scale holds."""
+    replaces: Entry | None = None
+    """The photo's entry in the result that these new masks replace, for its scale."""
 
     @classmethod
     def again(cls, earlier: Entry, found: Segmentation, **more: Any) -> "Segmented":
@@ -96,12 +99,16 @@ class Measured:
 
 @dataclass(frozen=True)
 class Measurer:
-    """`headers_alike` comes from `stated_alike`; without it each scan is judged on its own."""
+    """`headers_alike` comes from `stated_alike`; without it each scan is judged on its own.
+
+    `folders` comes from `folder_names`.
+    """
 
     traits: Traits
     options: MeasureOptions
     model: str | None = None
     headers_alike: Callable[[], bool] = _ON_ITS_OWN
+    folders: Mapping[Path, str] = field(default_factory=dict)
 
     @property
     def leaf_columns(self) -> list[str]:
@@ -110,6 +117,9 @@ class Measurer:
     @property
     def photo_columns(self) -> list[str]:
         return ["image", *self.traits.photo_columns, *_CONTEXT_COLUMNS]
+
+    def folder_of(self, file: Path) -> str:
+        return self.folders.get(file.absolute().parent, file.absolute().parent.name)
 
     def with_sheet(self, metadata: PhotoMetadata) -> "Measurer":
         """Checks the columns that the options name, before any photo is measured."""
@@ -146,11 +156,11 @@ class Measurer:
         context: Row = dict(image=segmented.name, scale=scale.source, model=model)
         context["reviewed"] = verdict.review is not None
         if origin:
-            context.update(
-                folder=origin.absolute().parent.name, captured=capture_time(origin, page)
-            )
+            context.update(folder=self.folder_of(origin), captured=capture_time(origin, page))
         if segmented.earlier:
-            _carry_over(segmented.earlier, context, summary, leaves)
+            stored = segmented.earlier.digests.get("photo")
+            is_same_photo = not (path and stored) or stored == input_digest(path)
+            _carry_over(segmented.earlier, context, summary, leaves, is_same_photo)
             if photo is None:
                 _keep_size_of_inside(segmented.earlier.summary, summary)
 
@@ -203,7 +213,7 @@ class Measurer:
 
     def _scale(self, segmented: Segmented) -> tuple[Scale, Segmentation, list[str]]:
         """The scale, the masks without the marker, and notes if the scale is in doubt."""
-        options, earlier = self._options_for(segmented), segmented.earlier
+        options, earlier = self._options_for(segmented), segmented.earlier or segmented.replaces
         if options.marker and options.marker_cm:
             if segmented.photo is None:
                 raise InputError(
@@ -240,7 +250,7 @@ class Measurer:
         return scale, segmented.found, doubts
 
     def _is_by_marker(self, segmented: Segmented) -> bool:
-        options, earlier = self._options_for(segmented), segmented.earlier
+        options, earlier = self._options_for(segmented), segmented.earlier or segmented.replaces
         return bool(options.marker if options.gives_scale else earlier and earlier.by_marker)
 
     def _options_for(self, segmented: Segmented) -> MeasureOptions:
@@ -266,16 +276,19 @@ def with_sources_of(earlier: Entry, entry: Entry) -> Entry:
     )
 
 
-def _carry_over(earlier: Entry, context: Row, summary: Row, leaves: list[Row]) -> None:
+def _carry_over(
+    earlier: Entry, context: Row, summary: Row, leaves: list[Row], is_same_photo: bool
+) -> None:
     """What masks cannot tell again, kept for each leaf that has not been edited since."""
-    context.update({column: earlier.summary[column] for column in ("folder", "captured", "model")})
+    of_the_photo = ["folder", "captured"] * is_same_photo
+    context.update({column: earlier.summary[column] for column in ("model", *of_the_photo)})
     before = {leaf["leaf"]: leaf for leaf in earlier.leaves}
     pairs = [(summary, earlier.summary), *((leaf, before.get(leaf["leaf"], {})) for leaf in leaves)]
     for row, old in pairs:
         if old.get("area_px") == row["area_px"]:
             kept = [
                 "score",
-                *COLOUR_COLUMNS,
+                *COLOUR_COLUMNS * is_same_photo,
                 *([] if "temp_mean_c" in row else TEMPERATURE_COLUMNS),
             ]
             row.update({column: old[column] for column in kept if old.get(column) is not None})

@@ -2,17 +2,19 @@
 
 import re
 import threading
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from leaf_mmplugin.storage.files import file_digest
 from leaf_mmplugin.storage.ledger import Ledger
 
-__all__ = ["atomic_file", "is_part", "recorded_in"]
+__all__ = ["atomic_file", "is_part", "patiently", "recorded_in"]
 
 _PART = re.compile(r"\.[0-9a-f]{12}\.part(\.\w+)?")
+_PAUSES = 0.05, 0.2, 0.5, 1, 2  # seconds
 _ledgers: list[Ledger] = []
 _one_at_a_time = threading.Lock()
 
@@ -20,6 +22,18 @@ _one_at_a_time = threading.Lock()
 def is_part(path: Path) -> bool:
     """Whether this is the name that `atomic_file` gives a file until it is whole."""
     return _PART.fullmatch(path.name) is not None
+
+
+def patiently(step: Callable[[], object]) -> None:
+    """A virus scanner or a synchronising program holds each new file for a moment."""
+    for pause in _PAUSES:
+        try:
+            step()
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    step()
 
 
 @contextmanager
@@ -30,7 +44,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
     try:
         yield draft
         _record(draft, path.absolute())
-        draft.replace(path)
+        patiently(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from leaf_mmplugin.core.errors import LeafError
 from leaf_mmplugin.storage.atomic import atomic_file
 from leaf_mmplugin.storage.files import file_digest
 
@@ -41,8 +42,16 @@ def cache_path(section: str, *key: object, suffix: str = "") -> Path:
 def cached_folder(folder: Path, make: Callable[[Path], None]) -> Path:
     """Have `make` fill this folder of the cache, unless it is there and undamaged."""
     if not is_intact(folder):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):  # other processes wait for the first
+        lock = FileLock(folder.with_suffix(".lock"))  # other processes wait for the first
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            held = lock.acquire()
+        except (OSError, NotImplementedError) as error:
+            raise LeafError(
+                f"{cache_root()}: the cache cannot be written to or locked. Set the environment "
+                "variable LEAFSEG_CACHE to a folder of your own on this computer."
+            ) from error
+        with held:
             if not is_intact(folder):
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir(exist_ok=True)

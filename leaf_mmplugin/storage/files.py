@@ -5,7 +5,7 @@ import json
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ __all__ = [
     "distinct_names",
     "file_digest",
     "fold",
+    "folder_names",
     "list_files",
     "path_from",
     "read_json",
@@ -84,6 +85,16 @@ def distinct_names(choices: Sequence[Sequence[str]]) -> list[str]:
             last_number[fold(name)] += 1
             names[index] = f"{name}_{last_number[fold(name)]}"
     return names
+
+
+def folder_names(files: Iterable[Path]) -> dict[Path, str]:
+    """For each folder of these files its name, led by as many above it as tell it from others."""
+    folders = list(dict.fromkeys(file.absolute().parent for file in files))
+    tails = (
+        ["/".join(one.parts[start:]) for start in range(len(one.parts) - 1, 0, -1)] or [""]
+        for one in folders
+    )
+    return dict(zip(folders, distinct_names(list(tails)), strict=True))
 
 
 def path_from(folder: Path, path: Path) -> str:

@@ -3,20 +3,22 @@
 A job locks its folder, writes into a draft within it, and moves the files into place at the end.
 """
 
+import errno
 import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from leaf_mmplugin.core.errors import UsageError
+from leaf_mmplugin.core.errors import LeafError, UsageError
 from leaf_mmplugin.core.parallel import map_in_threads
-from leaf_mmplugin.storage.atomic import atomic_file, is_part, recorded_in
+from leaf_mmplugin.storage.atomic import atomic_file, is_part, patiently, recorded_in
 from leaf_mmplugin.storage.cache import cache_path
 from leaf_mmplugin.storage.files import file_digest, read_json
 from leaf_mmplugin.storage.ledger import Hashed, Ledger, not_ours
@@ -24,6 +26,7 @@ from leaf_mmplugin.storage.ledger import Hashed, Ledger, not_ours
 __all__ = [
     "Contents",
     "Output",
+    "check_whole",
     "claim",
     "locked",
     "new_file",
@@ -87,6 +90,14 @@ class Output:
                 "those, or start again with --overwrite in place of --resume."
             )
 
+    @property
+    def is_half_published(self) -> bool:
+        """The earlier files are then gone, and the draft has the only copy of some new ones."""
+        return self._moving.is_file()
+
+    def finish_publishing(self) -> None:
+        self.publish(self.draft / name for name in json.loads(self._moving.read_text()))
+
     def discard(self) -> None:
         self._settings.unlink(missing_ok=True)
         shutil.rmtree(self.unfinished, ignore_errors=True)
@@ -112,12 +123,18 @@ class Output:
             draft.write_text(json.dumps(digests))
         ledger.add(new)
         # The marker goes first and comes last, so that half a folder never passes for a whole one.
-        for path in [*targets[-1:], *earlier, *targets]:
-            ledger.make_way(path)
-            path.unlink(missing_ok=True)
-        for source, target in zip(drafts, targets, strict=True):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            source.replace(target)
+        try:
+            for path in [*targets[-1:], *earlier, *targets]:
+                ledger.make_way(path)
+                patiently(partial(path.unlink, missing_ok=True))
+            for source, path in zip(drafts, targets, strict=True):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                patiently(partial(source.replace, path))
+        except PermissionError as error:
+            raise LeafError(
+                f"{path}: another program holds it, such as a virus scanner or OneDrive. The new "
+                f"files are safe in {self.draft}. Pause that program, and repeat the command."
+            ) from error
         for path in earlier:
             with suppress(OSError):
                 os.removedirs(path.parent)  # only those that are empty now
@@ -153,6 +170,9 @@ def claim(
             raise UsageError(
                 f"{out}: holds an unfinished job. Add --resume to go on, or --overwrite."
             )
+        if output.is_half_published and ledger.holds == contents.what and not resume:
+            output.finish_publishing()
+            ledger = open_ledger(out, contents, output.hashed)
         if not output.is_resumable:
             _check_contents(out, contents, ledger, overwrite)
         _check_free(ledger, ledger.files())
@@ -163,8 +183,17 @@ def claim(
         try:
             yield output
         finally:
-            if not output.is_resumable:
+            if not (output.is_resumable or output.is_half_published):
                 output.discard()
+
+
+def check_whole(folder: Path) -> None:
+    """Refuses an output as an input while only some of its files are in place."""
+    if Output(folder, Contents("output")).is_half_published:
+        raise UsageError(
+            f"{folder}: the command that wrote it was stopped while it moved its files into "
+            "place. Repeat that command, with --resume if it has that option."
+        )
 
 
 @contextmanager
@@ -235,6 +264,13 @@ def locked(folder: Path) -> Iterator[None]:
             f"{folder}: another leafseg command is writing there. Wait for it, or choose another "
             "folder."
         ) from None
+    except (NotImplementedError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (errno.ENOLCK, errno.ENOTSUP):
+            raise
+        raise UsageError(
+            f"{folder}: lies on a share that cannot lock files. Choose a folder on this computer, "
+            "and copy it to the share afterwards."
+        ) from error
     try:
         with lock:
             try:

@@ -1,6 +1,8 @@
+from datetime import date
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 from leaf_mmplugin.core.errors import InputError
 from leaf_mmplugin.formats.images.pages import Page
@@ -104,3 +106,31 @@ def test_a_row_is_for_a_file_or_for_one_of_its_pages(tmp_path, text, plots):
     (tmp_path / "sheet.csv").write_text(text)
     pages = {f"scans_p{number}": Page(Path("scans.pdf"), number) for number in (1, 2)}
     assert [row["plot"] for row in read_sheet(tmp_path / "sheet.csv", pages).values()] == [*plots]
+
+
+@pytest.mark.parametrize("root", ["", "C:\\old\\"])
+def test_the_rows_of_another_folder_are_not_taken(root, tmp_path):
+    files = {name: Path(f"/trial/dry/rep1/{name}.jpg") for name in "ab"}
+    rows = "wet/rep1/a.jpg,wet", "dry/rep1/a.jpg,dry", "wet/rep1/b.jpg,wet"
+    text = "file,treatment\n" + "".join(f"{root}{row}\n" for row in rows)
+    assert read(tmp_path, text, files) == {"a": {"treatment": "dry"}}
+
+
+def test_a_workbook_gives_the_text_that_its_cells_show(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "sheet.xlsx") as book:
+        book.add_worksheet("empty")
+        page, day, padded = (
+            book.add_worksheet(),
+            *map(book.add_format, ({"num_format": "d.m.yy"}, {"num_format": "000"})),
+        )
+        page.write(0, 0, "Trial 2026")
+        page.write_row(2, 0, ["image", "site", "mass", "sown", "plot", "twice"])
+        page.write_row(3, 0, [1, "Zürich", 0.1 + 0.2])
+        page.write(3, 3, date(2026, 3, 4), day)
+        page.write(3, 4, 7, padded)
+        page.write_formula(3, 5, "=2*E4", None, 14)
+    cells = dict(site="Zürich", mass="0.3", sown="2026-03-04", plot="007", twice="14")
+    assert read_sheet(tmp_path / "sheet.xlsx", {"1": Page(Path("1.jpg"))}) == {"1": cells}
+    (tmp_path / "sheet.xls").write_bytes(b"\xd0\xcf\x11\xe0")
+    with pytest.raises(InputError, match=r"Save it as \.xlsx"):
+        read_sheet(tmp_path / "sheet.xls", {"1": Page(Path("1.jpg"))})

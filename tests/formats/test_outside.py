@@ -21,6 +21,7 @@ WRITERS = {
     "a.png": lambda path: Image.fromarray(RGBA).save(path),
     "a.webp": lambda path: Image.fromarray(RGBA).save(path, lossless=True),
     "alpha.tif": lambda path: tifffile.imwrite(path, RGBA, extrasamples=["unassalpha"]),
+    "unmarked.tif": lambda path: tifffile.imwrite(path, RGBA, extrasamples=["unspecified"]),
     "no_data.tif": lambda path: tifffile.imwrite(
         path, SOIL * SHOWN[..., None], extratags=[(42113, "s", 0, "0", True)]
     ),

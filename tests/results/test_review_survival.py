@@ -20,6 +20,7 @@ from leaf_mmplugin.formats.masks.png import write_mask
 from leaf_mmplugin.formats.voc.folder import VocFolder
 from leaf_mmplugin.results.folder import RESULT
 from leaf_mmplugin.results.review import NotSaved, Review
+from leaf_mmplugin.sample.radiometric import Camera
 from leaf_mmplugin.storage.ledger import Ledger
 from leaf_mmplugin.storage.output import new_folder
 
@@ -186,6 +187,23 @@ def test_a_model_with_other_classes_updates_only_what_was_not_reviewed(reviewed,
         review.restore(seen(review, "a"))
     assert column(reviewed, "area_cm2", image="a") == ["48.0", "24.0"]
     assert stored(reviewed, "a").max() == 3
+
+
+def test_an_update_keeps_the_settings_that_are_not_given_again(predict, tmp_path):
+    (tmp_path / "sheet.csv").write_text("image,plot\na,1\nb,1\nc,2\n")
+    (tmp_path / "thermal").mkdir()
+    for name in NAMES:
+        picture = np.zeros((160, 200, 3), np.uint8)
+        Camera().write(tmp_path / f"thermal/{name}.jpg", picture, np.full((160, 200), 22.0))
+    settings = dict(metadata=tmp_path / "sheet.csv", group_by="plot", find="plants", px_per_cm=10)
+    settings |= dict(thermal=tmp_path / "thermal", emissivity=0.6, wet_c=15, dry_c=35)
+    out = predict(Model(["plant"], "cover"), **settings).out
+    with Review(out) as review:
+        review.accept(seen(review, "a"))
+    before = [table(out, name) for name in ("leaves", "images", "groups")]
+    assert before[1][2]["cwsi"] and before[1][2]["area_cm2"]
+    predict(Model(["plant"], "cover"))
+    assert [table(out, name) for name in ("leaves", "images", "groups")] == before
 
 
 def test_a_job_that_is_killed_as_it_replaces_the_files_loses_no_review(

@@ -12,6 +12,7 @@ WEIGHTS = LargeWeights("Net", "someone/net", "a" * 40, hashlib.sha256(b"weights"
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch, downloads):
     monkeypatch.setenv("LEAFSEG_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda *_, **__: None)
 
 
 def test_the_download_is_of_the_pinned_revision_and_is_checked(tmp_path, monkeypatch):
@@ -31,7 +32,8 @@ def test_offline_one_line_says_what_to_copy_where_and_that_works(monkeypatch):
     def refuse(*_, **__):
         raise OSError("no route")
 
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", refuse)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", pytest.fail)  # it tries for a minute
     with pytest.raises(WeightsUnavailable) as refusal:
         WEIGHTS.path()
     [line] = str(refusal.value).splitlines()

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import subprocess
@@ -6,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from leaf_mmplugin.core.errors import UsageError
-from leaf_mmplugin.storage import ledger
+from leaf_mmplugin.core.errors import LeafError, UsageError
+from leaf_mmplugin.storage import atomic, ledger, output
 from leaf_mmplugin.storage.cache import cached_folder
 from leaf_mmplugin.storage.files import file_digest
 from leaf_mmplugin.storage.ledger import LEDGER_FILE
-from leaf_mmplugin.storage.output import Contents, claim, new_file, new_folder
+from leaf_mmplugin.storage.output import Contents, check_whole, claim, new_file, new_folder
 
 THINGS = Contents("things", "index", ["parts/*"])
 HOLD = """
@@ -42,6 +43,54 @@ def test_our_earlier_files_go_and_a_stale_part_is_cleared(tmp_path):
     write(tmp_path, {"index": "2", "parts/c": "2"})
     assert read(tmp_path) == {"index": "2", "parts/c": "2"}
     assert not (tmp_path / "old").exists()
+
+
+def refusing(monkeypatch, name, times):
+    """As a virus scanner does, which holds a new file."""
+    rename, refusals = Path.replace, iter(range(times))
+
+    def replace(source, target):
+        if Path(target).name == name and next(refusals, None) is not None:
+            raise PermissionError(errno.EACCES, "in use")
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    monkeypatch.setattr(atomic, "_PAUSES", (0, 0, 0))
+
+
+def test_a_rename_that_is_refused_at_first_is_tried_again(tmp_path, monkeypatch):
+    refusing(monkeypatch, "a", 3)
+    write(tmp_path, {"index": "1", "parts/a": "1"})
+    assert read(tmp_path) == {"index": "1", "parts/a": "1"}
+
+
+def test_a_rename_that_stays_refused_loses_nothing_even_if_the_next_job_fails(
+    tmp_path, monkeypatch
+):
+    write(tmp_path, {"index": "1", "parts/a": "1"})
+    refusing(monkeypatch, "b", 4)
+    new = {"index": "2", "parts/a": "2", "parts/b": "2", "parts/c": "2"}
+    with pytest.raises(LeafError, match="b: another program holds it"):
+        write(tmp_path, new)
+    with pytest.raises(UsageError, match="stopped while it moved"):
+        check_whole(tmp_path)
+    with pytest.raises(ZeroDivisionError), new_folder(tmp_path, THINGS, overwrite=True):
+        raise ZeroDivisionError
+    assert read(tmp_path) == new
+
+
+def test_a_share_without_locks_and_a_cache_that_cannot_be_written_say_what_to_do(
+    tmp_path, monkeypatch
+):
+    def no_locks(*_, **__):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    (tmp_path / "file").touch()
+    with pytest.raises(LeafError, match="LEAFSEG_CACHE"):
+        cached_folder(tmp_path / "file/openvino/a", print)
+    monkeypatch.setattr(output.FileLock, "acquire", no_locks)
+    with pytest.raises(UsageError, match="cannot lock files"):
+        write(tmp_path / "out", {"index": "1"})
 
 
 def test_a_foreign_file_under_a_name_that_we_want_stops_all(tmp_path):

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from leaf_mmplugin.core.errors import InputError
 from leaf_mmplugin.storage.files import fold
 
-__all__ = ["PhotoIndex", "is_photo_folder", "looks_like_mask"]
+__all__ = ["PhotoIndex", "is_photo_folder", "looks_like_mask", "nearest_by_folder"]
 
 _MASK_WORDS = (
     r"(?:final_)?mask(?:s|ed)?|labels?|labelids|lbl|gt|seg|segmented|segmentations?|"
@@ -72,14 +72,14 @@ class PhotoIndex:
             (self._by_bare_name, bare),
         ):
             if photos := index.get((key, fold(label.parent.name))) or index.get((key, None)):
-                return _nearest(label, photos)
+                return nearest_by_folder(label, photos)
         return None
 
     def find_upload(self, label: Path) -> Path | None:
         """The original of a photo that Label Studio renamed, as `a b` to `3f9c01d2-a_b`."""
         name = _UPLOAD_PREFIX.sub("", fold(label.stem))
         photos = self._by_upload_name.get(_upload_name(unquote(name)))
-        return _nearest(label, photos) if photos else None
+        return nearest_by_folder(label, photos) if photos else None
 
     @cached_property
     def _by_upload_name(self) -> dict[str, list[Path]]:
@@ -98,7 +98,7 @@ def _bare(stem: str, affix: re.Pattern[str], words: str) -> str:
     return "" if re.fullmatch(words, stem) else affix.sub("", stem, count=1)
 
 
-def _nearest(label: Path, photos: list[Path]) -> Path:
+def nearest_by_folder(label: Path, photos: list[Path]) -> Path:
     folders = set(map(fold, label.parent.parts))
     distances = [len(folders ^ set(map(fold, photo.parent.parts))) for photo in photos]
     least = min(distances)

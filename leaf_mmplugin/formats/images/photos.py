@@ -13,12 +13,14 @@ from PIL.PngImagePlugin import PngImageFile
 from leaf_mmplugin.core.errors import InputError, UsageError
 from leaf_mmplugin.core.labels import resize_labels
 from leaf_mmplugin.core.segmentation import Box
+from leaf_mmplugin.formats.images.jpeg import jpeg_to_rgb
 from leaf_mmplugin.formats.images.levels import to_8_bits
 from leaf_mmplugin.formats.images.padding import BLACK, within_padding
 from leaf_mmplugin.formats.images.pdf import draw_scan, find_scan
 from leaf_mmplugin.formats.images.pictures import (
     UNREAD_SUFFIXES,
     container_of,
+    explained_damage,
     opaque_in,
     open_picture,
     orientation_of,
@@ -45,14 +47,8 @@ __all__ = [
 PHOTO_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".heif")
 }
-_JPEG_END = b"\xff\xd9"
 _UNTURNED_RGB = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-_JPEG_REDUCTIONS = {  # these flags hold the bit of the scale alone
-    8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
-    4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
-    2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
-    1: 0,
-}
+_JPEG_REDUCTIONS = 8, 4, 2, 1
 
 
 class Photo:
@@ -67,7 +63,7 @@ class Photo:
         self._container: str | None = None
         self.path = None if isinstance(source, np.ndarray) else source
         self.orientation = 1
-        self.is_rgb_jpeg = self.is_thermal = False
+        self.is_rgb_jpeg = self._is_plain_jpeg = self.is_thermal = False
         self._pixels: np.ndarray | None = None
         self._opaque: np.ndarray | None = None
         if isinstance(source, np.ndarray):
@@ -98,6 +94,7 @@ class Photo:
         with open_picture(path) as image:
             self.orientation = orientation_of(image)
             self.is_rgb_jpeg = image.format == "JPEG" and image.mode == "RGB"
+            self._is_plain_jpeg = image.format == "JPEG" and image.mode in ("RGB", "L")
             self.width, self.height = image.size[::-1] if self.orientation >= 5 else image.size
             return is_radiometric(image)
 
@@ -146,11 +143,10 @@ class Photo:
                 self._opaque = opaque_in_tiff(tiff)
                 return tiff_to_rgb(tiff)
         reduction = next(factor for factor in _JPEG_REDUCTIONS if factor * scale <= 1)
-        # OpenCV decodes straight into an array, but may pad a truncated file without a word.
-        if self.is_rgb_jpeg and (content := self.path.read_bytes()).endswith(_JPEG_END):
-            flags = _UNTURNED_RGB | _JPEG_REDUCTIONS[reduction]
-            if (rgb := cv2.imdecode(np.frombuffer(content, np.uint8), flags)) is not None:
-                return rgb
+        if self._is_plain_jpeg:
+            with explained_damage(self.path):
+                if (rgb := jpeg_to_rgb(self.path.read_bytes(), reduction)) is not None:
+                    return rgb
         with open_picture(self.path) as image:
             if isinstance(image, PngImageFile) and image.tile[0][3] == "RGB;16B":
                 image.verify()  # Pillow would keep the high bytes, which are dark at 12 bits

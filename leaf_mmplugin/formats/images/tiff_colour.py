@@ -67,12 +67,16 @@ def opaque_in_tiff(page: TiffPage) -> np.ndarray | None:
 
 
 def _alpha(page: TiffPage) -> np.ndarray | None:
-    """Near infrared is often marked as alpha. A true one is mostly opaque or transparent."""
-    if page.alpha_band is None:
+    """Near infrared is often marked as alpha, and ArcGIS does not mark its own. So the values
+    decide: a true alpha is mostly opaque or transparent, and an unmarked one wholly.
+    """
+    is_unmarked = page.band_count == 4 and page.first.photometric == _RGB
+    if page.alpha_band is None and not is_unmarked:
         return None
-    alpha = to_8_bits(page.samples[..., page.alpha_band])
+    alpha = to_8_bits(page.samples[..., page.alpha_band or 3])
     some = alpha[::4, ::4]
-    return alpha if np.mean((some == 0) | (some == 255)) >= 0.5 else None
+    least = 1 if page.alpha_band is None else 0.5
+    return alpha if some.any() and np.mean((some == 0) | (some == 255)) >= least else None
 
 
 def _on_white(page: TiffPage, rgb: np.ndarray) -> np.ndarray:

@@ -31,6 +31,7 @@ __all__ = [
 TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".asc", ".dat"}
 _ZERO_CELSIUS = 273.15
 _COLDEST, _HOTTEST = -50, 100  # °C, for the median of a view of plants
+_HOTTEST_LEAF, _HOTTEST_IN_F = 55, 160
 _USUAL_STEP = 0.01  # kelvin, as Lepton and Altum write. Raw counts seldom lie in its range.
 _OTHER_STEPS = (0.04, 0.1)
 
@@ -73,7 +74,9 @@ def read_temperatures(
     """An upright grid in °C, NaN where a pixel has no value."""
     corrections = _corrections(settings)
     if path.suffix.lower() in TEXT_SUFFIXES:
-        band = Band(read_grid(path), False, "")
+        values, unit = read_grid(path)
+        # A title may name °C for the air, above a grid in kelvin.
+        band = Band(values, False, "" if unit == "C" and _median(values) > _HOTTEST else unit)
     elif container_of(path) == "tiff":
         band = _read_tiff(path, page, settings)
     elif is_thermal(path):
@@ -110,7 +113,7 @@ def thermal_picture(path: Path, page: int | None = None) -> np.ndarray | None:
         with open_tiff(path, page) as tiff:  # the picture is the same in any unit
             return draw_temperatures(read_band(tiff).values)
     if path.suffix.lower() in TEXT_SUFFIXES:
-        return draw_temperatures(_known(read_grid(path)))
+        return draw_temperatures(_known(read_grid(path)[0]))
     picture = draw_temperatures(read_temperatures(path))
     with open_picture(path) as image:
         width, height = image.size[::-1] if orientation_of(image) >= 5 else image.size
@@ -184,6 +187,11 @@ def _in_celsius(path: Path, band: Band, step: float | None) -> np.ndarray:
     if unit in ("f", "fahrenheit"):
         grid, unit = (grid - 32) / 1.8, "c"
     median = _median(grid)
+    if not unit and median < _HOTTEST_IN_F and np.nanpercentile(grid, 1) > _HOTTEST_LEAF:
+        raise InputError(
+            f"{path}: states no unit, and no living plant is as hot as its coolest pixels would be "
+            "in °C. If it is in °F, export it in °C, or add the first line `Unit: °F` to a table."
+        )
     if unit in ("", "c", "celsius") and _COLDEST <= median <= _HOTTEST:
         return grid
     could_be_kelvin = _COLDEST <= median - _ZERO_CELSIUS <= _HOTTEST

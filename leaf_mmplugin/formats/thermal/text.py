@@ -13,7 +13,12 @@ __all__ = ["holds_grid", "read_grid"]
 
 _MAX_BYTES = 100_000_000
 _SMALLEST_SENSOR = 16
-_FAHRENHEIT = re.compile(r"[°\ufffd]\s?F\b|fahrenheit|\bunits?\W+F\b", re.IGNORECASE)
+# A letter in brackets is a unit only after a word for temperature: (C) is also a copyright sign.
+_BEFORE_A_UNIT = r"(?:[°º\ufffd]\s?|\bdeg(?:rees?)?[ ._]?|\b(?:units?|temp[a-z]*)\W+)"
+_UNITS = {
+    "F": re.compile(rf"{_BEFORE_A_UNIT}F\b|fahrenheit|℉", re.IGNORECASE),
+    "C": re.compile(rf"{_BEFORE_A_UNIT}C\b|celsius|℃", re.IGNORECASE),
+}
 _GAPS = {"", "nan", "na", "n/a", "#n/a", "null", "-"}
 
 
@@ -31,8 +36,11 @@ def holds_grid(path: Path) -> bool:
     return None not in values and above_one >= _SMALLEST_SENSOR - 1
 
 
-def read_grid(path: Path) -> np.ndarray:
-    """The values, without titles, labels and row or column numbers. A gap is NaN."""
+def read_grid(path: Path) -> tuple[np.ndarray, str]:
+    """The values without labels and row or column numbers, and any unit that the titles name.
+
+    A gap is NaN.
+    """
     lines = _read_lines(path)
     filled = [line for line in lines if re.search(r"\d", line)] or [""]
     middle = filled[len(filled) // 2]
@@ -68,7 +76,7 @@ def read_grid(path: Path) -> np.ndarray:
     if np.isnan(grid[:, -1]).all():  # each line ends in a delimiter
         grid = grid[:, :-1]
     titles = "\n".join(lines[: body[0] - 1])
-    return (grid - 32) / 1.8 if _FAHRENHEIT.search(titles) else grid
+    return grid, next((unit for unit, words in _UNITS.items() if words.search(titles)), "")
 
 
 def _read_lines(path: Path) -> list[str]:
