@@ -2,7 +2,8 @@
 
     python benchmarks/natural.py DATA WORK [main-leaf] [leaves] [speed]
 
-DATA holds medplant and cvppp, as docs/benchmarks.md names them. Neither was trained on.
+DATA holds medplant, cvppp and growth/komatsuna, as docs/benchmarks.md names them. None was trained
+on.
 """
 
 import csv
@@ -24,7 +25,11 @@ from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.measure.leaf_scores import compare_leaves, summarise_leaves
 
 STOCK_SAM = sys.executable, Path(__file__).with_name("peers") / "stock_sam.py"
-WAYS = {"Ours": (), "Our small networks alone": ("--model", "starter")}
+WAYS = {"Ours": (), "Our small detector and segmenter": ("--model", "starter")}
+ROSETTES = {
+    "cvppp": ("cvppp/*_rgb.png", "cvppp/*_label.png"),
+    "komatsuna": ("growth/komatsuna/photos/*/*", "growth/komatsuna/labels/*/*"),
+}
 TIMED_PHOTOS, TIMED_FOR_SAM, TWELVE_MP = 40, 10, (4000, 3000)
 
 
@@ -104,10 +109,21 @@ def main_leaf(data: Path, work: Path) -> None:
     print(f"| Excess green, largest piece | {ious.mean():.3f} | {np.mean(ious > 0.9):.0%} | | |")
 
 
+def numbered(labels: np.ndarray) -> np.ndarray:
+    """A number for each index or colour but black."""
+    codes = labels if labels.ndim == 2 else labels[..., :3] @ [1, 2**8, 2**16]
+    return np.searchsorted(np.union1d(0, codes), codes).astype(np.uint8)
+
+
 def leaves(data: Path, work: Path) -> None:
-    photos = sorted(data.glob("cvppp/*_rgb.png"))
-    pairs = [(photo, photo.with_name(photo.name.replace("rgb", "label"))) for photo in photos]
-    folder, truths = gathered(pairs, work / "cvppp"), [read(mask) for _, mask in pairs]
+    for title, patterns in ROSETTES.items():
+        print(title)
+        photos, labels = (sorted(data.glob(one)) for one in patterns)
+        rosettes(list(zip(photos, labels, strict=True)), work / title)
+
+
+def rosettes(pairs: list[tuple[Path, Path]], work: Path) -> None:
+    folder, truths = gathered(pairs, work), [numbered(read(mask)) for _, mask in pairs]
 
     def report(title: str, results: list[np.ndarray]) -> None:
         compared = [
@@ -121,7 +137,7 @@ def leaves(data: Path, work: Path) -> None:
     for title, options in WAYS.items():
         predict(folder, *options)
         report(title, [read(folder / f"out/objects/{number}.png") for number in range(len(pairs))])
-    report("Excess green and watershed", [watershed_leaves(excess_green(one)) for one in photos])
+    report("Excess green and watershed", [watershed_leaves(excess_green(one)) for one, _ in pairs])
 
 
 def speed(data: Path, work: Path) -> None:

@@ -11,8 +11,8 @@ import httpx
 import numpy as np
 
 from leaf_mmplugin.apis import predict
+from leaf_mmplugin.core.morphology import depth_in
 from leaf_mmplugin.formats.masks.codes import read_codes
-from leaf_mmplugin.review.clicks.clicker import depth_in
 from leaf_mmplugin.review.serving import serving
 
 GOOD, MOST_CLICKS = 0.9, 5

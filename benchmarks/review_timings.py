@@ -17,10 +17,10 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from timing import LEAFSEG
 
 from leaf_mmplugin.apis import measure
+from leaf_mmplugin.core.morphology import depth_in
 from leaf_mmplugin.deploy.large import load_sam
 from leaf_mmplugin.formats.masks.png import write_mask
 from leaf_mmplugin.results.folder import ResultFolder
-from leaf_mmplugin.review.clicks.clicker import depth_in
 from leaf_mmplugin.sample.surfaces import draw_table
 
 SIZE, PHOTOS, MANY = (4000, 3000), 8, 10_000

@@ -89,6 +89,6 @@ def test_the_canopy_of_a_radiometric_pair_is_within_a_tenth_of_a_degree(tmp_path
     )
     with (tmp_path / "out/images.csv").open(encoding="utf-8-sig") as table:
         [row] = csv.DictReader(table)
-    assert row["model"] == "starter (visible, plants)"
+    assert row["model"] == "starter (visible, DINOv2)"
     assert float(row["temp_mean_c"]) == pytest.approx(24, abs=0.1)
     assert float(row["cwsi"]) == pytest.approx(0.25, abs=0.01)

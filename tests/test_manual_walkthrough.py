@@ -17,7 +17,7 @@ PAGE = (ROOT / "docs/photos.md").read_text("utf-8")
 NUMBER = r"\d+(?:\.\d+)?"
 
 
-def delete_the_bark():
+def delete_the_scrap():
     """What the reader does in LabelMe."""
     path = Path("by_plant/labelme/B2.json")
     labels = json.loads(path.read_text("utf-8"))
@@ -48,7 +48,7 @@ def test_the_walkthrough_prints_and_writes_what_it_shows(leafseg, tmp_path, monk
             runpy.run_path(str(ROOT / words[0]), run_name="__main__")
             continue
         if words[0] == "measure":
-            delete_the_bark()
+            delete_the_scrap()
         brief = ["--minutes", "0.02", "--no-pretrained"] if words[0] == "fit" else []
         code, printed, error = leafseg(*words, *brief)
         assert code == 0, (line, error)

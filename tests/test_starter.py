@@ -11,6 +11,7 @@ from PIL import Image
 from leaf_mmplugin.apis import LeafInferencer, measure, predict
 from leaf_mmplugin.core.shipped import STARTER
 from leaf_mmplugin.sample.leaves import SPECIES, draw_leaf
+from leaf_mmplugin.storage.hub import SAM2_TINY
 
 
 def test_it_is_at_most_15_mb():
@@ -20,8 +21,7 @@ def test_it_is_at_most_15_mb():
 @pytest.mark.parametrize(
     ("options", "used", "tolerance"),
     [
-        ([], "starter (surface)", 0.01),
-        (["--background", "natural"], "starter (networks)", 0.03),
+        ([], "starter (small network)", 0.01),
         (["--model", "starter"], "starter", 0.02),
     ],
 )
@@ -40,7 +40,7 @@ def test_predict_measures_a_scan_and_says_what_it_used(options, used, tolerance,
         rows = list(csv.DictReader(table))
     assert [float(row["area_cm2"]) for row in rows] == pytest.approx(areas, tolerance)
     assert {row["model"] for row in rows} == {used}
-    assert {"often wrong" in row["notes"] for row in rows} == {"natural" in options}
+    assert {row["notes"] for row in rows} == {""}
 
 
 def test_notes_and_the_method_outlive_measuring_again(tmp_path):
@@ -51,7 +51,7 @@ def test_notes_and_the_method_outlive_measuring_again(tmp_path):
     predict([tmp_path / "scan.png"], out=tmp_path / "out")
     measure(tmp_path / "out", out=tmp_path / "again")
     first, second = ((tmp_path / name / "leaves.csv").read_text() for name in ("out", "again"))
-    assert first == second and first.count("starter (surface),False,parted from") == 2
+    assert first == second and first.count("starter (small network),False,parted from") == 2
 
 
 def test_a_blank_page_has_no_leaf():
@@ -92,4 +92,4 @@ def test_a_lesion_drawn_into_a_leaf_becomes_its_part(leafseg, tmp_path, monkeypa
 def test_offline_both_missing_files_are_named_on_one_line(capsys):
     LeafInferencer(background="natural")(np.zeros((64, 64, 3), np.uint8))
     [line] = [line for line in capsys.readouterr().err.splitlines() if "downloaded" in line]
-    assert "DINOv2 could not" in line and "SAM 2.1 could not" in line
+    assert "DINOv2 could not" in line and str(SAM2_TINY.own_copy) in line

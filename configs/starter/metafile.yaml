@@ -5,6 +5,9 @@ Models:
 - Name: starter_head
   In Collection: starter
   Config: configs/starter/head.py
+- Name: starter_plants
+  In Collection: starter
+  Config: configs/starter/plants.py
 - Name: starter_small
   In Collection: starter
   Config: configs/starter/small.py

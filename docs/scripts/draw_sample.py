@@ -17,7 +17,7 @@ from leaf_mmplugin.sample.surfaces import Table
 DPI, PAGE = 150, (1240, 1754)  # A4
 PLANTS = {"A": ("watered", 1.62), "B": ("watered", 1.75), "C": ("dry", 1.21), "D": ("dry", 1.14)}
 SCANS_OF_A_PLANT = 3
-SCAN_WITH_BARK = "B2"
+SCAN_WITH_SCRAP = "B2"
 LEAF = replace(SPECIES[1], rgb=(62, 124, 54), half_width=0.33, widest_at=0.36, petiole=0.3)
 
 
@@ -28,7 +28,7 @@ def main() -> None:
     rows = ["file,plant,treatment,dry_mass_g"]
     for plant, (treatment, grams) in PLANTS.items():
         for name in (f"{plant}{number + 1}" for number in range(SCANS_OF_A_PLANT)):
-            page = draw_scan(rng, 400 if treatment == "watered" else 320, name == SCAN_WITH_BARK)
+            page = draw_scan(rng, 400 if treatment == "watered" else 320, name == SCAN_WITH_SCRAP)
             page.save(f"scans/{name}.jpg", quality=92, dpi=(DPI, DPI))
             rows.append(f"{name}.jpg,{plant},{treatment},{grams}")
     Path("plants.csv").write_text("\n".join(rows) + "\n", "utf-8")
@@ -36,13 +36,14 @@ def main() -> None:
         draw_photo(rng).save(f"photos/IMG_{number}.jpg", quality=92)
 
 
-def draw_scan(rng: np.random.Generator, leaf_length: int, with_bark: bool) -> Image.Image:
+def draw_scan(rng: np.random.Generator, leaf_length: int, with_scrap: bool) -> Image.Image:
     table = table_of(rng, Image.new("RGB", PAGE, (243, 243, 240)))
     for x, y in ((330, 400), (900, 440), (340, 1080), (890, 1120)):
         table.lay(*draw_leaf(rng, LEAF, leaf_length * rng.uniform(0.85, 1.05)), x, y)
-    if with_bark:
-        corners = np.array([(0, 40), (70, 0), (150, 25), (210, 15), (190, 85), (90, 110), (30, 90)])
-        cv2.fillPoly(table.rgb, [np.add(corners, (520, 1520))], (128, 84, 48))
+    if with_scrap:  # of an earlier leaf, which was left at the edge of the glass
+        rgb, opacity = draw_leaf(rng, LEAF, leaf_length)
+        half = len(rgb) // 2
+        table.lay(rgb[:half], opacity[:half], 620, PAGE[1] - half + half // 2)
     return with_noise(rng, table.rgb)
 
 

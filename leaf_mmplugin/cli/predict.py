@@ -26,7 +26,7 @@ def command(
     ] = None,
     background: Annotated[
         Literal["auto", "plain", "natural"],
-        Option(help="plain: a scanner, sheet or light box, where colour decides the outlines."),
+        Option(help="plain: colour outlines every leaf. natural: SAM does. auto: leaf by leaf."),
     ] = "auto",
     overwrite: shared.Overwrite = False,
     resume: Annotated[bool, Option("--resume", help="Go on with a job that was stopped.")] = False,

@@ -9,7 +9,7 @@ import numpy as np
 
 from leaf_mmplugin.core.segmentation import Box
 
-__all__ = ["Region", "grown", "opened", "regions_of", "shrunk"]
+__all__ = ["Region", "depth_in", "grown", "holes_of", "opened", "regions_of", "shrunk"]
 
 Window = tuple[slice, slice]
 _ROOM = 4  # pixels around a region, so that its surroundings can be looked at
@@ -26,6 +26,17 @@ def grown(mask: np.ndarray, radius: int = 1) -> np.ndarray:
 
 def shrunk(mask: np.ndarray, radius: int = 1) -> np.ndarray:
     return cv2.erode(mask.view(np.uint8), _disk(radius)).view(bool)
+
+
+def depth_in(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance from the outside, which includes all beyond the frame."""
+    return cv2.distanceTransform(np.pad(mask.view(np.uint8), 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+
+
+def holes_of(mask: np.ndarray) -> np.ndarray:
+    outside = np.pad(mask.view(np.uint8), 1)
+    cv2.floodFill(outside, None, (0, 0), 1)
+    return outside[1:-1, 1:-1] == 0
 
 
 def opened(mask: np.ndarray, radius: int = 1) -> np.ndarray:
@@ -71,6 +82,10 @@ class Region:
             for outer, inner in zip(self.window, window, strict=True)
         )
         return Region((rows, columns), mask, self.shape)
+
+    def parts(self, mask: np.ndarray, smallest: int = 1) -> Iterator["Region"]:
+        """The connected regions of another mask over the same window."""
+        return (self._within(part.window, part.mask) for part in regions_of(mask, smallest))
 
     def part(self, numbers: np.ndarray, number: int, box: Box) -> "Region":
         """What has this number, and lies in this box, in an array over the same window."""

@@ -11,6 +11,8 @@ __all__ = [
     "best_overlaps",
     "leaf_boxes",
     "main_class",
+    "nearest_numbers",
+    "nearest_with_distances",
     "number_leaves",
     "overlaps",
     "smallest_leaf",
@@ -68,6 +70,21 @@ def best_overlaps(numbers: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, 
     order = np.argsort(-shared, kind="stable")
     best = order[np.sort(np.unique(ours[order], return_index=True)[1])]
     return ours[best], theirs[best], shared[best]
+
+
+def nearest_numbers(numbers: np.ndarray) -> np.ndarray:
+    """For each pixel, the nearest number that is not zero."""
+    return nearest_with_distances(numbers)[0]
+
+
+def nearest_with_distances(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    is_empty = numbers == 0
+    distances, sources = cv2.distanceTransformWithLabels(
+        is_empty.view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    by_source = np.zeros(sources.max() + 1, numbers.dtype)
+    by_source[sources[~is_empty]] = numbers[~is_empty]
+    return by_source[sources], distances
 
 
 def main_class(mask: np.ndarray, objects: np.ndarray, number: int, box: Box) -> int:

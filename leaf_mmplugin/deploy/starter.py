@@ -54,7 +54,8 @@ def starter_pipeline(
     @on_first_use
     def outliner() -> Outliner:
         is_large = downloads and _has_dinov2()
-        head, name = load_head(is_large, placement), _LARGE if is_large else _SMALL
+        folder = "small" if not is_large else "plants" if find == "plants" else "head"
+        head, name = load_head(folder, placement), _LARGE if is_large else _SMALL
         if find == "plants":
             return PlantOutliner(head, name, (Code.SMALL_NETWORK(),) * (not is_large))
         unsettled = Code.UNSETTLED if is_large else Code.SMALL_NETWORK
@@ -78,8 +79,8 @@ def _has_dinov2() -> bool:
     return True
 
 
-def load_head(is_large: bool, placement: Placement) -> Head:
-    stage = read_model(STARTER / ("head" if is_large else "small")).stages["segmenter"]
+def load_head(folder: str, placement: Placement) -> Head:
+    stage = read_model(STARTER / folder).stages["segmenter"]
     return Head(load_network(stage, "segmenter", placement), stage.size)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from leaf_mmplugin.core.morphology import depth_in
 from leaf_mmplugin.core.segmentation import Box
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.geometry import EVEN, Crop
@@ -85,7 +86,7 @@ def clicks_inside(mask: np.ndarray, window: Box, count: int) -> list[Click]:
 
     One click often gives the half of a leaf on one side of its midrib; several do not.
     """
-    depth = cv2.distanceTransform(np.pad(mask, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    depth = depth_in(mask)
     inner = np.argwhere(depth >= _WELL_INSIDE * depth.max())[:, ::-1]
     chosen = [inner[depth[inner[:, 1], inner[:, 0]].argmax()]]
     while len(chosen) < count:

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field, StringConstraints
 
 from leaf_mmplugin.core.errors import UsageError
-from leaf_mmplugin.core.morphology import Region, grown
+from leaf_mmplugin.core.morphology import Region, grown, holes_of
 from leaf_mmplugin.core.segmentation import Box, Kind
 from leaf_mmplugin.measure.marks import Marks
 from leaf_mmplugin.results.review import PhotoState
@@ -17,7 +17,7 @@ from leaf_mmplugin.review import edits
 from leaf_mmplugin.review.clicks.clicker import Clicker
 from leaf_mmplugin.review.clicks.tidying import piece_near, with_crumbs, with_seam
 from leaf_mmplugin.review.edits import Masks
-from leaf_mmplugin.review.strokes import brushed, holes_of, lassoed, pixel_at, window_around
+from leaf_mmplugin.review.strokes import brushed, lassoed, pixel_at, window_around
 
 __all__ = ["Action", "Context", "Edited", "Place", "Text", "View"]
 

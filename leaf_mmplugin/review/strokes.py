@@ -10,7 +10,7 @@ import numpy as np
 
 from leaf_mmplugin.core.morphology import Region
 
-__all__ = ["Point", "brushed", "holes_of", "lassoed", "pixel_at", "window_around"]
+__all__ = ["Point", "brushed", "lassoed", "pixel_at", "window_around"]
 
 Point = tuple[float, float]
 _SHIFT = 4  # bits of the coordinates that OpenCV draws with
@@ -45,12 +45,6 @@ def lassoed(points: Sequence[Point], shape: tuple[int, ...]) -> Region:
     region = _empty(points, 1, shape)
     cv2.fillPoly(region.mask.view(np.uint8), [_in_window(points, region)], 1, shift=_SHIFT)
     return region
-
-
-def holes_of(mask: np.ndarray) -> np.ndarray:
-    outside = np.pad(mask.view(np.uint8), 1)
-    cv2.floodFill(outside, None, (0, 0), 1)
-    return outside[1:-1, 1:-1] == 0
 
 
 def _empty(points: Sequence[Point], room: float, shape: tuple[int, ...]) -> Region:

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from leaf_mmplugin.core.errors import LeafError
+from leaf_mmplugin.core.morphology import depth_in
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.review.clicks.ahead import Clickers
-from leaf_mmplugin.review.clicks.clicker import depth_in, piece_at
+from leaf_mmplugin.review.clicks.clicker import piece_at
 from leaf_mmplugin.review.clicks.surface import SurfaceClicker
 from leaf_mmplugin.review.clicks.tidying import with_crumbs, with_seam
 from leaf_mmplugin.review.edits import Masks

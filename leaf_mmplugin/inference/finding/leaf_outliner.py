@@ -12,7 +12,7 @@ from leaf_mmplugin.core.notes import Code
 from leaf_mmplugin.core.segmentation import Leaf, Segmentation
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.finding.edge import ColourEdge, clear_edges
-from leaf_mmplugin.inference.finding.leaves import Found, leaves_in, left_out, main_leaf_in
+from leaf_mmplugin.inference.finding.leaves import Found, leaves_in, main_leaf_in, without_clutter
 from leaf_mmplugin.inference.finding.maps import Head
 from leaf_mmplugin.inference.finding.sam_outliner import SamOutliner
 from leaf_mmplugin.inference.finding.settling import settle
@@ -53,10 +53,10 @@ class LeafOutliner:
             leaves = [leaf] if (leaf := main_leaf_in(sight, settled)) else []
         else:
             leaves, too_small = leaves_in(sight, settled)
-            doubts += [Code.TOO_SMALL(too_small)] * bool(too_small)
-            if leaves and all(leaf.is_clear for leaf in leaves):  # or else colours mean little
-                usual = float(np.median([leaf.region.area for leaf in leaves]))
-                doubts += [Code.LEFT_OUT()] * left_out(settled, usual)
+            leaves, has_left_out = without_clutter(leaves, settled)
+            doubts += [Code.TOO_SMALL(too_small)] * bool(too_small) + [
+                Code.LEFT_OUT()
+            ] * has_left_out
 
         needs_sam = [
             self.background != "plain" and (self.background == "natural" or not leaf.is_clear)

@@ -1,26 +1,34 @@
 """The leaves in a photo that has been surveyed and settled, or the one that the photo is of."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import cv2
 import numpy as np
 
 from leaf_mmplugin.core.morphology import Region, grown, regions_of, shrunk
 from leaf_mmplugin.core.notes import Code, Note
+from leaf_mmplugin.inference.finding.holes import without_false_holes
 from leaf_mmplugin.inference.finding.parting import parted
 from leaf_mmplugin.inference.finding.settling import DECISIVE, Settled
 from leaf_mmplugin.inference.finding.survey import Sight
 
-__all__ = ["Found", "leaves_in", "left_out", "main_leaf_in"]
+__all__ = ["Found", "leaves_in", "main_leaf_in", "without_clutter"]
 
 _LEAST_VOTE = 0.3  # the network's mean chance of leaf in a patch, which is low for a needle
+_SURE_VOTE, _FAINTLY_LEAF = 0.8, 0.15
+_PIECE_SHARE = 0.1  # of a leaf's area: a larger patch is a leaf of its own
+_STALK_SHARE = 0.1
+_SMALL_GAP = 3  # cells
 _FEWEST_CELLS = 9  # fewer have no outline to speak of
 _LEAST_SHARE = 0.005  # of the largest leaf: what is smaller is litter, or lies far behind
-_CLEAR_SHARE = 0.8  # of an outline
+_CLEAR_SHARE, _MURKY_SHARE = 0.7, 0.6  # of an outline
 _DISPUTED_SHARE = 0.05  # of a leaf's area, as much as may be wrong without a note
 _LEFT_OUT_SHARE = 0.2  # of the usual leaf's area
 _RIVAL_SHARE = 0.3  # of the main leaf's vote
 _LEAST_PEAK = 0.2
+_ALL_MAIN = 0.95
 
 
 @dataclass(frozen=True)
@@ -29,9 +37,13 @@ class Found:
 
     region: Region
     score: float
-    is_clear: bool
-    """Colour tells it from what lies around it, along most of its outline."""
+    clarity: float
+    """The share of its outline along which colour tells it from what lies around it."""
     doubts: tuple[Note, ...] = ()
+
+    @property
+    def is_clear(self) -> bool:
+        return self.clarity >= _CLEAR_SHARE
 
 
 def leaves_in(sight: Sight, settled: Settled) -> tuple[list[Found], int]:
@@ -41,19 +53,46 @@ def leaves_in(sight: Sight, settled: Settled) -> tuple[list[Found], int]:
     def vote(region: Region) -> float:
         return cv2.mean(is_leaf[region.window], region.mask.view(np.uint8))[0]
 
-    patches = regions_of(settled.mask & (sight.maps.leaf > 0), _FEWEST_CELLS // 2)
-    groups = [
-        parted(one, sight.maps.rim, sight.grain) for one in patches if vote(one) > _LEAST_VOTE
-    ]
-    areas = [part.area for parts in groups for part in parts]
-    least = max(_FEWEST_CELLS, _LEAST_SHARE * max(areas, default=0))
+    goes_on = ((is_leaf > _FAINTLY_LEAF) | (settled.by_colour > DECISIVE)) & (sight.maps.rim < 0)
+    patches = _without_stems(settled.mask, sight.maps.leaf > 0)
+    wholes = _with_pieces_joined([one for one in patches if vote(one) > _LEAST_VOTE], goes_on)
+    groups = [parted(one, sight.maps.rim, sight.grain) for one in wholes]
+    least = _LEAST_SHARE * max((part.area for parts in groups for part in parts), default=0)
     leaves = [
         _judged(part, vote(part), sight, settled, was_parted=len(parts) > 1)
         for parts in groups
         for part in parts
         if part.area >= least
     ]
-    return leaves, len(areas) - len(leaves)
+    scraps = [part for parts in groups for part in parts if part.area < least]
+    return leaves, sum(vote(one) > _SURE_VOTE for one in scraps)
+
+
+def _without_stems(plants: np.ndarray, is_leaf: np.ndarray) -> Iterator[Region]:
+    """The little stem that a patch of leaf has is its own stalk, and stays."""
+    for patch in regions_of(plants, _FEWEST_CELLS):
+        leafy = patch.mask & is_leaf[patch.window]
+        if np.count_nonzero(leafy) > (1 - _STALK_SHARE) * patch.area:
+            yield patch
+        else:
+            yield from patch.parts(leafy, _FEWEST_CELLS)
+
+
+def _with_pieces_joined(patches: list[Region], goes_on: np.ndarray) -> list[Region]:
+    """A leaf breaks at a pale stalk or a dead tip, where network or colour alone sees it go on."""
+    if len(patches) < 2:
+        return patches
+    numbers = cv2.connectedComponents(grown(goes_on, _SMALL_GAP).view(np.uint8))[1]
+    largest: dict[int, tuple[int, int]] = {}
+    wholes: list[Region] = []
+    for patch in sorted(patches, key=lambda one: -one.area):
+        number = int(np.bincount(numbers[patch.window][patch.mask]).argmax())
+        place, area = largest.setdefault(number, (len(wholes), patch.area))
+        if number and patch.area < _PIECE_SHARE * area:
+            wholes[place] = wholes[place].joined(patch)
+        else:
+            wholes.append(patch)
+    return wholes
 
 
 def _judged(
@@ -63,13 +102,16 @@ def _judged(
     mask, by_colour = region.mask, settled.by_colour[region.window]
     outside = by_colour[grown(mask, 3) & ~grown(mask)] < -DECISIVE
     inside = by_colour[mask & ~shrunk(mask, 3)] > 0
-    is_clear = min(outside.size and outside.mean(), inside.size and inside.mean()) >= _CLEAR_SHARE
+    clarity = float(min(outside.size and outside.mean(), inside.size and inside.mean()))
+    is_clear = clarity >= _CLEAR_SHARE
     beside = grown(mask, 3) & settled.overruled[region.window]
     is_disputed = (
         beside.any() and _touched(settled.overruled, region) > _DISPUTED_SHARE * region.area
     )
     doubts = [Code.PARTED()] * was_parted + [Code.DISAGREEMENT()] * bool(is_disputed)
-    return Found(region, score, bool(is_clear), tuple(doubts) if is_clear else ())
+    if is_clear and not was_parted:
+        region = without_false_holes(region, settled.codes)
+    return Found(region, score, clarity, tuple(doubts) if is_clear else ())
 
 
 def _touched(patches: np.ndarray, region: Region) -> int:
@@ -79,10 +121,19 @@ def _touched(patches: np.ndarray, region: Region) -> int:
     return int(stats[touched[touched > 0], cv2.CC_STAT_AREA].sum())
 
 
-def left_out(settled: Settled, usual_area: float) -> bool:
-    """Whether the network refused a thing of some size that has the plants' colours."""
-    refused = settled.overruled & ~settled.mask
-    return any(regions_of(refused, max(_FEWEST_CELLS, int(_LEFT_OUT_SHARE * usual_area))))
+def without_clutter(leaves: list[Found], settled: Settled) -> tuple[list[Found], bool]:
+    """Beside leaves that were laid out, what neither network nor colour is sure of is clutter.
+
+    Also says whether something of some size is left out that has the leaves' colours.
+    """
+    plain = [one.region.area for one in leaves if one.clarity > _MURKY_SHARE]
+    if 2 * sum(plain) <= sum(one.region.area for one in leaves):
+        return leaves, False  # among foliage, colours mean little
+    is_kept = [one.clarity > _MURKY_SHARE or one.score > _SURE_VOTE for one in leaves]
+    others = [one.region for one, kept in zip(leaves, is_kept, strict=True) if not kept]
+    others += regions_of(settled.overruled & ~settled.mask, _FEWEST_CELLS)
+    least = _LEFT_OUT_SHARE * np.median(plain)
+    return list(compress(leaves, is_kept)), any(one.area > least for one in others)
 
 
 def main_leaf_in(sight: Sight, settled: Settled) -> Found | None:
@@ -93,13 +144,20 @@ def main_leaf_in(sight: Sight, settled: Settled) -> Found | None:
         return float(np.square(votes[region.window][region.mask]).sum())
 
     leaf = max(leaves_in(sight, settled)[0], key=lambda one: vote(one.region), default=None)
-    if (leaf is None or not leaf.is_clear) and votes.max() > _LEAST_PEAK:
+    if not (leaf and leaf.is_clear and _is_alone(leaf.region, votes)) and votes.max() > _LEAST_PEAK:
         # Where several leaves share the vote, none of them reaches a half.
         region = max(regions_of(votes > votes.max() / 2), key=vote)
-        leaf = Found(region, float(votes[region.window][region.mask].mean()), is_clear=False)
+        leaf = Found(region, float(votes[region.window][region.mask].mean()), clarity=0)
     if leaf is None:
         return None
     window, near = leaf.region.window, grown(leaf.region.mask, 4)
     own = votes[window][near].sum()
     has_rival = votes.sum() - own > _RIVAL_SHARE * own
     return replace(leaf, doubts=leaf.doubts + (Code.RIVAL(),) * bool(has_rival))
+
+
+def _is_alone(leaf: Region, votes: np.ndarray) -> bool:
+    """A patch that runs out of the photo may hold the twig and its next leaves too."""
+    (rows, columns), (height, width) = leaf.cropped(room=0).window, votes.shape
+    is_inside = rows.start and columns.start and rows.stop < height and columns.stop < width
+    return bool(is_inside or np.mean(votes[leaf.window][leaf.mask] > votes.max() / 2) > _ALL_MAIN)

@@ -1,71 +1,103 @@
 """One patch of leaf as the leaves that it is made of, by the rims that the network sees in it."""
 
+import heapq
+from collections import defaultdict
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
-from leaf_mmplugin.core.morphology import Region
-from leaf_mmplugin.core.regions import leaf_boxes
+from leaf_mmplugin.core.morphology import Region, depth_in
+from leaf_mmplugin.core.regions import leaf_boxes, nearest_numbers
 from leaf_mmplugin.inference.finding.maps import chance
 
 __all__ = ["parted"]
 
-_WALL = 0.25  # the chance of a rim from which a cut is tried
-_MERGING_LEVELS = 0.03, 0.1, 0.2, 0.3, 0.4  # a cut stays if its mean chance is above the last
+_STALK = 0.25  # of the broadest blade's width: no leaf is sought in what is narrower
+_RIM_ODDS = -7, 4  # are cut off here, so that no one end of a cut outweighs the other
+# A cut stays if its rim's odds, and this many more at a neck that closes wholly, reach the level.
+_NECK_ODDS, _LEVEL = 14, -1
+_RIMS_OF_A_PLANT = 0.06  # of its area. With fewer, the necks may be those of a compound leaf.
 _LEAST_SHARE = 0.015  # of the largest part: less is a tooth or a corner where three leaves meet
 
 
+@dataclass(frozen=True)
+class _Cut:
+    odds: float = 0
+    length: int = 0
+    depth: float = 0
+
+    def __add__(self, other: "_Cut") -> "_Cut":
+        return _Cut(
+            self.odds + other.odds, self.length + other.length, max(self.depth, other.depth)
+        )
+
+
 def parted(patch: Region, rim_odds: np.ndarray, grain: float) -> list[Region]:
-    """A rim is often broken. So the patch is cut at all its rims and necks, and the cuts that
-    follow no rim are then taken back.
+    """A patch without any rim is one leaf, however lobed. In others a rim is often broken, so they
+    are cut at all rims and necks, and the weak cuts are then taken back.
     """
-    rim = chance(rim_odds[patch.window]) * patch.mask
-    if rim.max() < _MERGING_LEVELS[-1]:
+    odds = rim_odds[patch.window].clip(*_RIM_ODDS)
+    is_rim = patch.mask & (odds > 0)
+    if not is_rim.any():
         return [patch]
     from skimage.segmentation import watershed  # slow to import, and few scans come here
 
-    open_ground = (patch.mask & (rim < _WALL)).view(np.uint8)
-    depth = cv2.distanceTransform(np.pad(open_ground, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    height = cv2.GaussianBlur(depth - 3 * grain * rim, (0, 0), max(1, grain))
-    around = np.ones((2 * round(3 * grain) + 1,) * 2, np.uint8)
-    peaks = (height >= cv2.dilate(height, around)) & (open_ground > 0)
+    depth, between_rims, reach = depth_in(patch.mask), depth_in(patch.mask & ~is_rim), 3 * grain
+    height = cv2.GaussianBlur(
+        depth + between_rims - reach * chance(odds) * patch.mask, (0, 0), max(1, grain)
+    )
+    peaks = height >= cv2.dilate(height, np.ones((2 * round(reach) + 1,) * 2, np.uint8))
+    peaks &= depth > max(2, _STALK * between_rims.max())
     count, seeds = cv2.connectedComponents(peaks.view(np.uint8))
     if count <= 2:
         return [patch]
     parts = watershed(-height, seeds, connectivity=2, mask=patch.mask)
-    parts = _merged(parts, rim)[parts]
+    like_a_plant = min(1, float(chance(odds[patch.mask]).mean()) / _RIMS_OF_A_PLANT)
+    parts = nearest_numbers(parts) * patch.mask  # for loose pieces that hold no seed
+    parts = _merged(parts, odds, depth, like_a_plant * _NECK_ODDS)[parts]
     return [patch.part(parts, number, box) for number, box in leaf_boxes(parts).items()]
 
 
-def _merged(parts: np.ndarray, rim: np.ndarray) -> np.ndarray:
-    """The new number of each part. The weakest cuts go first, so a long rim is judged whole."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+def _merged(parts: np.ndarray, odds: np.ndarray, depth: np.ndarray, neck_odds: float) -> np.ndarray:
+    """The new number of each part. The weakest cut goes first, so a long rim is judged whole."""
+    cuts, areas = _cuts(parts, odds, depth), np.bincount(parts[parts > 0])
+    numbers, depths = np.arange(len(areas)), np.zeros(len(areas))
+    np.maximum.at(depths, parts.ravel(), depth.ravel())
 
-    count, ends, strengths = int(parts.max()) + 1, [], []
-    for one, other in (np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1]):
-        is_cut = (parts[one] != parts[other]) & (parts[one] > 0) & (parts[other] > 0)
-        ends.append([parts[one][is_cut], parts[other][is_cut]])
-        strengths.append(np.maximum(rim[one][is_cut], rim[other][is_cut]))
-    sides, strength, numbers = np.hstack(ends), np.hstack(strengths), np.arange(count)
+    def strength(one: int, other: int) -> float:
+        cut = cuts[one][other]
+        return cut.odds / cut.length + neck_odds * (1 - cut.depth / min(depths[one], depths[other]))
 
-    def cuts() -> tuple[np.ndarray, np.ndarray]:
-        """The pairs of parts that meet, and the mean rim between them."""
-        low, high = np.sort(numbers[sides], axis=0)
-        pairs, which = np.unique(low * count + high, return_inverse=True)
-        means = np.bincount(which, strength) / np.bincount(which)
-        is_cut = pairs // count != pairs % count
-        return np.stack(np.divmod(pairs[is_cut], count)), means[is_cut]
+    def merge(kept: int, gone: int) -> None:
+        numbers[numbers == gone] = kept
+        areas[kept], depths[kept] = areas[kept] + areas[gone], max(depths[kept], depths[gone])
+        for other, cut in cuts.pop(gone).items():
+            del cuts[other][gone]
+            if other != kept:
+                cuts[kept][other] = cuts[other][kept] = cuts[kept].get(other, _Cut()) + cut
 
-    def joined(pairs: np.ndarray) -> np.ndarray:
-        links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (count, count))
-        return connected_components(links, directed=False)[1].astype(int)[numbers]
+    queue = sorted((strength(one, two), one, two) for one in cuts for two in cuts[one] if one < two)
+    while queue and queue[0][0] < _LEVEL:
+        queued, one, two = heapq.heappop(queue)
+        if two in cuts.get(one, ()) and queued == strength(one, two):
+            merge(one, two)
+            for other in cuts[one]:
+                heapq.heappush(queue, (strength(one, other), one, other))
+    for one in sorted(cuts, key=areas.__getitem__):
+        if cuts[one] and areas[one] < _LEAST_SHARE * areas.max():
+            merge(min((strength(one, other), other) for other in cuts[one])[1], one)
+    return numbers
 
-    for level in _MERGING_LEVELS:
-        pairs, means = cuts()
-        numbers = joined(pairs[:, means < level])
-    pairs, means = cuts()
-    areas = np.bincount(numbers[parts[parts > 0]], minlength=count)
-    weakest_first = pairs[:, np.argsort(means)]
-    smaller = np.where(np.less(*areas[weakest_first]), *weakest_first)
-    scraps, first = np.unique(smaller, return_index=True)
-    return joined(weakest_first[:, first[areas[scraps] < _LEAST_SHARE * areas.max()]])
+
+def _cuts(parts: np.ndarray, odds: np.ndarray, depth: np.ndarray) -> dict[int, dict[int, _Cut]]:
+    cuts: dict[int, dict[int, _Cut]] = defaultdict(dict)
+    for here, beside in (np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1]):
+        is_cut = (parts[here] != parts[beside]) & (parts[here] > 0) & (parts[beside] > 0)
+        values = (
+            one[is_cut].tolist() for one in (parts[here], parts[beside], odds[here], depth[here])
+        )
+        for one, other, its_odds, its_depth in zip(*values, strict=True):
+            cut = cuts[one].get(other, _Cut()) + _Cut(its_odds, 1, its_depth)
+            cuts[one][other] = cuts[other][one] = cut
+    return cuts

@@ -8,11 +8,12 @@ import numpy as np
 
 from leaf_mmplugin.core.labels import resize_labels
 from leaf_mmplugin.core.notes import Code, Note
+from leaf_mmplugin.core.regions import nearest_numbers
 from leaf_mmplugin.core.segmentation import Leaf, Segmentation
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.finding.colours import colour_codes
 from leaf_mmplugin.inference.finding.maps import Head, chance
-from leaf_mmplugin.inference.finding.plant_rows import nearest_numbers, plant_rows
+from leaf_mmplugin.inference.finding.plant_rows import plant_rows
 from leaf_mmplugin.inference.finding.settling import Settled, settle
 from leaf_mmplugin.inference.finding.survey import survey
 from leaf_mmplugin.inference.geometry import EVEN, to_levels

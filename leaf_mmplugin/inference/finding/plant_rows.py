@@ -7,10 +7,10 @@ import numpy as np
 
 from leaf_mmplugin.core.labels import frame_of, resize_labels
 from leaf_mmplugin.core.notes import Code, Note
-from leaf_mmplugin.core.regions import leaf_boxes, overlaps
+from leaf_mmplugin.core.regions import leaf_boxes, nearest_numbers, nearest_with_distances, overlaps
 from leaf_mmplugin.core.segmentation import IGNORE, Leaf, Segmentation, reading_order
 
-__all__ = ["CLASSES", "as_plants", "nearest_numbers", "plant_rows"]
+__all__ = ["CLASSES", "as_plants", "plant_rows"]
 
 CLASSES = ["background", "plant"]
 
@@ -59,21 +59,6 @@ def plant_rows(mask: np.ndarray) -> Segmentation:
     return Segmentation(mask, objects, leaves)
 
 
-def nearest_numbers(numbers: np.ndarray) -> np.ndarray:
-    """For each pixel, the nearest number that is not zero."""
-    return _nearest(numbers)[0]
-
-
-def _nearest(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    is_empty = numbers == 0
-    distances, sources = cv2.distanceTransformWithLabels(
-        is_empty.view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    by_source = np.zeros(sources.max() + 1, numbers.dtype)
-    by_source[sources[~is_empty]] = numbers[~is_empty]
-    return by_source[sources], distances
-
-
 def _reduced(mask: np.ndarray) -> np.ndarray:
     """Thin stalks stay whole in it."""
     scale = _LONG_SIDE / max(mask.shape)
@@ -93,7 +78,7 @@ def _plants_apart(mask: np.ndarray) -> np.ndarray | None:
     if not is_whole.any():
         return None
     whole = pieces * is_whole[pieces]
-    nearest, distances = _nearest(whole)
+    nearest, distances = nearest_with_distances(whole)
     gaps = np.full(len(areas), np.inf, np.float32)
     np.minimum.at(gaps, pieces[mask > 0], distances[mask > 0])
     is_attached = gaps <= _OWN_PIECE_WITHIN * usual**0.5

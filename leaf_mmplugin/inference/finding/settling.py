@@ -17,6 +17,7 @@ DECISIVE = 2.0
 _EXAMPLE = 1.0  # the odds from which the network's word makes a cell an example
 _NEARBY = 24  # pixels of the network's input: the ground that matters is that beside the plants
 _MOST_SAY = -4.5, 4.0  # the network's odds are cut off here, so that a clear colour outvotes them
+_ROUNDS = 2
 _SURE = 2.5
 _FINEST_SEEN = 2.5  # the radius, in pixels of its input, of what the network does not overlook
 _FINAL_SAY = 15
@@ -25,6 +26,7 @@ _FINAL_SAY = 15
 @dataclass(frozen=True)
 class Settled:
     mask: np.ndarray
+    codes: np.ndarray
     by_colour: np.ndarray
     """The log odds of each cell's colour alone."""
     by_place: np.ndarray
@@ -35,16 +37,23 @@ class Settled:
 
 
 def settle(sight: Sight, samples: np.ndarray | None = None) -> Settled:
-    """Colours are learnt from the cells, or from `samples`: one of the photo's pixels for each."""
-    odds, codes = sight.maps.plant, colour_codes(sight.rgb)
-    plant = odds > min(_EXAMPLE, float(odds.max()) / 2) if odds.max() > 0 else odds > 0
-    reach = 2 * round(_NEARBY * sight.grain) + 1
-    nearby = cv2.boxFilter(plant.view(np.uint8), -1, (reach, reach), normalize=False) > 0
-    examples = codes if samples is None else colour_codes(samples)
-    colours = fit_colours(examples, plant, nearby & (odds < -_EXAMPLE))
-    by_colour, by_place = colours.odds(codes), odds.clip(*_MOST_SAY)
+    """Colours are learnt from the cells, or from `samples`: one of the photo's pixels for each.
+    Colour is then to decide the photo's own pixels, with no edge after it to part the blends.
 
-    mask, says_plant = by_place + by_colour > 0, odds > 0
+    The first examples are the network's, and the second those that colour has then mended.
+    """
+    odds, codes = sight.maps.plant, colour_codes(sight.rgb)
+    least, reach = np.clip(odds.max() / 2, 0, _EXAMPLE), 2 * round(_NEARBY * sight.grain) + 1
+    nearby = cv2.boxFilter((odds > least).view(np.uint8), -1, (reach, reach), normalize=False) > 0
+    examples, by_place = codes if samples is None else colour_codes(samples), odds.clip(*_MOST_SAY)
+    both = odds
+    for _ in range(_ROUNDS):
+        colours = fit_colours(
+            examples, both > least, nearby & (both < -_EXAMPLE), samples is not None
+        )
+        both = by_place + (by_colour := colours.odds(codes))
+
+    mask, says_plant = both > 0, odds > 0
     disputed = (np.abs(odds) > _SURE) & ((by_colour > 0) != says_plant)
     radius = max(2, round(_FINEST_SEEN * sight.grain))
     overruled = opened(disputed, radius)
@@ -55,4 +64,4 @@ def settle(sight: Sight, samples: np.ndarray | None = None) -> Settled:
         overruled &= np.abs(by_colour) > DECISIVE
     if sight.shown is not None:
         mask &= sight.shown
-    return Settled(mask, by_colour, by_place, overruled, colours)
+    return Settled(mask, codes, by_colour, by_place, overruled, colours)

@@ -8,7 +8,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from leaf_mmplugin.core.morphology import Region
+from leaf_mmplugin.core.morphology import Region, depth_in
 from leaf_mmplugin.core.segmentation import Box
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.finding.maps import Head, Maps, chance
@@ -23,12 +23,15 @@ Find = Literal["leaves", "main-leaf", "plants"]
 _MOST_STRETCH = 2.4  # the network learnt on none beyond it
 _MOST_TILES, _TILE_OVERLAP = 6, 0.2
 _HINT = 0.25  # the chance from which a place is worth a closer look
-_UNSURE_SHARE = 0.2  # of what was found: outlines and rims take more of small things
+# Of what was found. Outlines and rims, where the network is unsure, take more of small things.
+_UNSURE_SHARE, _UNSURE_SHARE_TO_TILE = 0.06, 0.2
+_FINE = 0.06  # of a window's side: tiles would cut up things whose half width is more
 _CLOSER_LOOKS = 2  # each with up to four tiles
-_LEAST_ZOOM, _LEAST_ZOOM_ON_MAIN_LEAF = 1.4, 1.8
+_LEAST_ZOOM, _LEAST_ZOOM_ON_MAIN_LEAF = 1.3, 1.8
 _MARGIN, _MARGIN_OF_MAIN_LEAF = 0.12, 0.45
-_LEAST_WINDOW = 280  # pixels of the photo, below which a closer look shows only blur
+_LEAST_WINDOW = 200  # pixels of the photo, below which a closer look shows only blur
 _NO_MAIN_LEAF = -10
+_NO_HINT, _HINT_REACH = -1, 15  # the odds below which a first look counts on, and over what side
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,11 @@ class _Looker:
         closer = [(one, self.look(one, looks_left - 1)) for one in windows]
         if self.find == "main-leaf":
             maps.main[:] = _NO_MAIN_LEAF
-        return _blended(window, closer, maps)
+        finer = _blended(window, closer, maps)
+        # A closer look has less context, and finds leaves in any clutter.
+        hinted = cv2.dilate(coarse.plant, np.ones((_HINT_REACH,) * 2, np.uint8)) - _NO_HINT
+        finer.plant[:] += cv2.resize(np.minimum(hinted, 0), finer.plant.shape[::-1])
+        return finer
 
     def _closer(self, maps: Maps, window: Box) -> list[Box]:
         """One window around all that was seen, or else the quarters that show any of it."""
@@ -102,14 +109,21 @@ class _Looker:
                 _MARGIN_OF_MAIN_LEAF,
                 _LEAST_ZOOM_ON_MAIN_LEAF,
             )
+            is_unsure, is_fine = True, False
         else:
             seen = chance(maps.plant) if self.find == "plants" else maps.chance_of_leaf()
             hints, margin, zoom = seen > _HINT, _MARGIN, _LEAST_ZOOM
-            settled = seen if self.find == "plants" else seen * chance(-maps.rim)
-            unsure = np.minimum(seen, 1 - settled)[seen > _HINT / 4].sum()
-            if unsure < _UNSURE_SHARE * seen[hints].sum():
-                return []
-        if seen.max() < _HINT or side_of(window) * self.step < zoom * _LEAST_WINDOW:
+            inner = seen * chance(-maps.rim)
+            unsure = np.minimum(seen, 1 - inner)[seen > _HINT / 4].sum()
+            is_unsure = unsure > _UNSURE_SHARE * seen[hints].sum()
+            is_fine = unsure > _UNSURE_SHARE_TO_TILE * seen[hints].sum() and depth_in(
+                hints
+            ).max() < _FINE * len(seen)
+        if (
+            not is_unsure
+            or seen.max() < _HINT
+            or side_of(window) * self.step < zoom * _LEAST_WINDOW
+        ):
             return []
         left, top, right, bottom = window
         marked = cv2.resize(hints.view(np.uint8) * 255, (right - left, bottom - top))
@@ -121,9 +135,10 @@ class _Looker:
         around = _within(nearly_square(around, _LEAST_WINDOW // self.step, bounds), window)
         if zoom * side_of(around) < side_of(window):
             return [around]
+        has_more_pixels = side_of(around) * self.step > _LEAST_ZOOM * max(self.head.size)
         return [
             (a, b, c, d)
-            for a, b, c, d in (_tiles(around, 2, 2) if self.find != "main-leaf" else [])
+            for a, b, c, d in (_tiles(around, 2, 2) if is_fine and has_more_pixels else [])
             if marked[b - top : d - top, a - left : c - left].any()
         ]
 

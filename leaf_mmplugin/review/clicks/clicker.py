@@ -9,7 +9,7 @@ import numpy as np
 from leaf_mmplugin.core.morphology import Region
 from leaf_mmplugin.review.strokes import Point
 
-__all__ = ["Clicker", "Pixel", "depth_in", "distinct", "piece_at"]
+__all__ = ["Clicker", "Pixel", "distinct", "piece_at"]
 
 Pixel = tuple[int, int]
 """A row and a column."""
@@ -32,11 +32,6 @@ def piece_at(mask: np.ndarray, pixel: Pixel) -> np.ndarray:
     if mask[pixel]:
         cv2.floodFill(marked, None, (int(pixel[1]), int(pixel[0])), 2, flags=8)
     return marked == 2
-
-
-def depth_in(mask: np.ndarray) -> np.ndarray:
-    """Each pixel's distance from the outside, which includes all beyond the frame."""
-    return cv2.distanceTransform(np.pad(mask.view(np.uint8), 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
 
 
 def distinct(masks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:

@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.core.labels import frame_of, resize_labels
-from leaf_mmplugin.core.morphology import Region, grown, opened
+from leaf_mmplugin.core.morphology import Region, depth_in, grown, holes_of, opened
 from leaf_mmplugin.inference.geometry import EVEN
 from leaf_mmplugin.inference.sam import Click, SamMask, SamView
-from leaf_mmplugin.review.clicks.clicker import Pixel, depth_in, distinct, piece_at
-from leaf_mmplugin.review.strokes import Point, holes_of, pixel_at
+from leaf_mmplugin.review.clicks.clicker import Pixel, distinct, piece_at
+from leaf_mmplugin.review.strokes import Point, pixel_at
 
 __all__ = ["SamClicker"]
 

@@ -11,16 +11,16 @@ import cv2
 import numpy as np
 
 from leaf_mmplugin.core.labels import frame_of
-from leaf_mmplugin.core.morphology import Region, grown, opened
+from leaf_mmplugin.core.morphology import Region, depth_in, grown, holes_of, opened
 from leaf_mmplugin.core.segmentation import Leaf
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.inference.finding.edge import ColourEdge
 from leaf_mmplugin.inference.finding.leaf_outliner import enlarged
 from leaf_mmplugin.inference.finding.reduction import reduced
 from leaf_mmplugin.inference.pasting import Piece, paste
-from leaf_mmplugin.review.clicks.clicker import Pixel, depth_in, distinct, piece_at
+from leaf_mmplugin.review.clicks.clicker import Pixel, distinct, piece_at
 from leaf_mmplugin.review.clicks.ground import Ground, plain_ground
-from leaf_mmplugin.review.strokes import Point, holes_of, pixel_at
+from leaf_mmplugin.review.strokes import Point, pixel_at
 
 __all__ = ["SurfaceClicker"]
 

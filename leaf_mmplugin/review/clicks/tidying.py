@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from leaf_mmplugin.core.morphology import Region, grown, regions_of
+from leaf_mmplugin.core.morphology import Region, grown, holes_of, regions_of
 from leaf_mmplugin.review.clicks.clicker import piece_at
-from leaf_mmplugin.review.strokes import Point, holes_of, pixel_at
+from leaf_mmplugin.review.strokes import Point, pixel_at
 
 __all__ = ["piece_near", "with_crumbs", "with_seam"]
 
