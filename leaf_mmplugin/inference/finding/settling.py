@@ -18,6 +18,7 @@ _EXAMPLE = 1.0  # the odds from which the network's word makes a cell an example
 _NEARBY = 24  # pixels of the network's input: the ground that matters is that beside the plants
 _MOST_SAY = -4.5, 4.0  # the network's odds are cut off here, so that a clear colour outvotes them
 _ROUNDS = 2
+_LEAST_INNER = 0.15  # with less, a plant is all edge, and its blends must do as examples
 _SURE = 2.5
 _FINEST_SEEN = 2.5  # the radius, in pixels of its input, of what the network does not overlook
 _FINAL_SAY = 15

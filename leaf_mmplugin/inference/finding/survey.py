@@ -23,15 +23,33 @@ Find = Literal["leaves", "main-leaf", "plants"]
 _MOST_STRETCH = 2.4  # the network learnt on none beyond it
 _MOST_TILES, _TILE_OVERLAP = 6, 0.2
 _HINT = 0.25  # the chance from which a place is worth a closer look
-# Of what was found. Outlines and rims, where the network is unsure, take more of small things.
-_UNSURE_SHARE, _UNSURE_SHARE_TO_TILE = 0.06, 0.2
-_FINE = 0.06  # of a window's side: tiles would cut up things whose half width is more
 _CLOSER_LOOKS = 2  # each with up to four tiles
-_LEAST_ZOOM, _LEAST_ZOOM_ON_MAIN_LEAF = 1.3, 1.8
-_MARGIN, _MARGIN_OF_MAIN_LEAF = 0.12, 0.45
 _LEAST_WINDOW = 200  # pixels of the photo, below which a closer look shows only blur
+_LEAST_TILED = 600  # the same, for a window that is to be cut into tiles
 _NO_MAIN_LEAF = -10
 _NO_HINT, _HINT_REACH = -1, 15  # the odds below which a first look counts on, and over what side
+
+
+@dataclass(frozen=True)
+class _Wish:
+    """When to look closer. The shares are of what was found, and say how much of it is unsure:
+    outlines and rims take more of small things. Tiles would cut up what is over `fine` of a window.
+    """
+
+    unsure_to_zoom: float
+    unsure_to_tile: float
+    fine: float
+    margin: float = 0.12
+    least_zoom: float = 1.3
+    least_tiled: int = _LEAST_TILED
+    """For the first look. Grass gains even from tiles that are only enlarged."""
+
+
+_WISHES = {
+    "leaves": _Wish(0.06, 0.2, fine=0.12),
+    "main-leaf": _Wish(0, 0, fine=0, margin=0.45, least_zoom=1.8),
+    "plants": _Wish(0.06, 0.12, fine=0.3, least_tiled=300),
+}
 
 
 @dataclass(frozen=True)
@@ -88,7 +106,7 @@ class _Looker:
             picture = resized_window(self.photo, (a, b, c, d), self.head.size)
         coarse = self.head(picture)
         maps = coarse.resized((right - left, bottom - top))
-        windows = self._closer(coarse, window) if looks_left else []
+        windows = self._closer(coarse, window, looks_left == _CLOSER_LOOKS) if looks_left else []
         if not windows:
             return maps
         closer = [(one, self.look(one, looks_left - 1)) for one in windows]
@@ -100,45 +118,38 @@ class _Looker:
         finer.plant[:] += cv2.resize(np.minimum(hinted, 0), finer.plant.shape[::-1])
         return finer
 
-    def _closer(self, maps: Maps, window: Box) -> list[Box]:
+    def _closer(self, maps: Maps, window: Box, is_first: bool) -> list[Box]:
         """One window around all that was seen, or else the quarters that show any of it."""
+        wish, (left, top, right, bottom) = _WISHES[self.find], window
         if self.find == "main-leaf":
             seen = maps.chance_of_main_leaf()
-            hints, margin, zoom = (
-                seen > seen.max() / 2,
-                _MARGIN_OF_MAIN_LEAF,
-                _LEAST_ZOOM_ON_MAIN_LEAF,
-            )
-            is_unsure, is_fine = True, False
+            inner, hints = seen, seen > max(_HINT, seen.max() / 2)
+        elif self.find == "leaves":
+            seen = maps.chance_of_leaf()
+            inner, hints = seen * chance(-maps.rim), seen > _HINT
         else:
-            seen = chance(maps.plant) if self.find == "plants" else maps.chance_of_leaf()
-            hints, margin, zoom = seen > _HINT, _MARGIN, _LEAST_ZOOM
-            inner = seen * chance(-maps.rim)
-            unsure = np.minimum(seen, 1 - inner)[seen > _HINT / 4].sum()
-            is_unsure = unsure > _UNSURE_SHARE * seen[hints].sum()
-            is_fine = unsure > _UNSURE_SHARE_TO_TILE * seen[hints].sum() and depth_in(
-                hints
-            ).max() < _FINE * len(seen)
-        if (
-            not is_unsure
-            or seen.max() < _HINT
-            or side_of(window) * self.step < zoom * _LEAST_WINDOW
-        ):
+            inner = seen = chance(maps.plant)
+            hints = seen > _HINT
+        if not hints.any() or side_of(window) * self.step < wish.least_zoom * _LEAST_WINDOW:
             return []
-        left, top, right, bottom = window
+        unsure = np.minimum(seen, 1 - inner)[seen > _HINT / 4].sum() / seen[hints].sum()
         marked = cv2.resize(hints.view(np.uint8) * 255, (right - left, bottom - top))
         x, y, width, height = cv2.boundingRect(marked)
-        if not width:
+        if unsure < wish.unsure_to_zoom or not width:
             return []
+        around = pad_box(
+            (left + x, top + y, left + x + width, top + y + height), wish.margin, window
+        )
         bounds = 0, 0, self.rgb.shape[1], len(self.rgb)
-        around = pad_box((left + x, top + y, left + x + width, top + y + height), margin, window)
         around = _within(nearly_square(around, _LEAST_WINDOW // self.step, bounds), window)
-        if zoom * side_of(around) < side_of(window):
+        if wish.least_zoom * side_of(around) < side_of(window):
             return [around]
-        has_more_pixels = side_of(around) * self.step > _LEAST_ZOOM * max(self.head.size)
+        is_fine = unsure > wish.unsure_to_tile and 2 * depth_in(hints).max() < wish.fine * len(seen)
+        least = wish.least_tiled if is_first else _LEAST_TILED
         return [
             (a, b, c, d)
-            for a, b, c, d in (_tiles(around, 2, 2) if is_fine and has_more_pixels else [])
+            for a, b, c, d in _tiles(around, 2, 2)
+            * bool(is_fine and side_of(around) * self.step > least)
             if marked[b - top : d - top, a - left : c - left].any()
         ]
 
