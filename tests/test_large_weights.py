@@ -55,8 +55,9 @@ def test_leaves_on_soil_need_no_model():
     scene = draw_scene(13)
     result = apis.LeafInferencer(background="natural")(scene.rgb)
     assert {leaf["model"] for leaf in result.leaves} == {"starter (DINOv2 and SAM)"}
-    assert len(result.leaves) == len(leaf_boxes(scene.objects))
-    assert iou(result.mask > 0, scene.mask > 0) > 0.9
+    for number in leaf_boxes(scene.objects):  # its twigs and pebbles may get rows as well
+        true = scene.objects == number
+        assert iou(result.objects == np.bincount(result.objects[true]).argmax(), true) > 0.8
 
 
 def test_the_main_leaf_of_real_photos(real_data):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,7 +10,9 @@ import pytest
 from PIL import Image
 
 from leaf_mmplugin.apis import LeafInferencer, measure, predict
+from leaf_mmplugin.core.notes import Code
 from leaf_mmplugin.core.shipped import STARTER
+from leaf_mmplugin.deploy import starter
 from leaf_mmplugin.sample.leaves import SPECIES, draw_leaf
 from leaf_mmplugin.storage.hub import SAM2_TINY
 
@@ -43,15 +46,21 @@ def test_predict_measures_a_scan_and_says_what_it_used(options, used, tolerance,
     assert {row["notes"] for row in rows} == {""}
 
 
-def test_notes_and_the_method_outlive_measuring_again(tmp_path):
-    scan = np.full((400, 600, 3), 240, np.uint8)
-    for x in (200, 318):
-        cv2.ellipse(scan, (x, 200), (60, 150), 0, 0, 360, (50, 120, 40), -1)
+def test_notes_and_the_method_outlive_measuring_again(tmp_path, monkeypatch):
+    def doubting(photo, found):
+        leaves = [replace(leaf, doubts=(Code.DISAGREEMENT(),)) for leaf in found.leaves]
+        return replace(found, leaves=leaves, doubts=(Code.TOO_SMALL(3),))
+
+    monkeypatch.setattr(starter, "starter_edge", doubting)
+    scan = np.full((600, 800, 3), 235, np.uint8)
+    cv2.ellipse(scan, (300, 300), (130, 220), 0, 0, 360, (50, 115, 45), -1)
     Image.fromarray(scan).save(tmp_path / "scan.png")
     predict([tmp_path / "scan.png"], out=tmp_path / "out")
     measure(tmp_path / "out", out=tmp_path / "again")
     first, second = ((tmp_path / name / "leaves.csv").read_text() for name in ("out", "again"))
-    assert first == second and first.count("starter (small network),False,parted from") == 2
+    assert first == second and "starter (small network)" in first
+    assert "left out as too small: 3" in (tmp_path / "again/images.csv").read_text()
+    assert "two methods disagree" in second
 
 
 def test_a_blank_page_has_no_leaf():

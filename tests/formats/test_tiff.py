@@ -77,7 +77,9 @@ def test_min_is_white_alpha_and_no_data(tmp_path):
     shown = np.where((ROWS > 9)[..., None], RGB, 255)
     with_alpha = np.dstack([RGB, 255 * (ROWS > 9)]).astype(np.uint8)
     assert error(written(tmp_path, with_alpha, "c.tif", extrasamples=["unassalpha"]), shown) == 0
-    assert error(written(tmp_path, with_alpha, "d.tif", extrasamples=["unspecified"])) == 0
+    assert (
+        error(written(tmp_path, np.dstack([RGB, grey]), "d.tif", extrasamples=["unspecified"])) == 0
+    )
     gaps = np.where((ROWS > 9)[..., None], DEEP * 16, 65535)
     assert error(written(tmp_path, gaps, "e.tif", extratags=[(42113, "s", 0, "65535")]), shown) < 1
 

@@ -11,6 +11,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from leaf_mmplugin.formats.images import photos
 from leaf_mmplugin.formats.images.photos import Photo
 from leaf_mmplugin.formats.model_folder import Postprocess
 from leaf_mmplugin.inference.detector import Detector
@@ -182,8 +183,8 @@ def test_each_step_of_post_processing_has_its_own_switch(candidates, one_species
 
 def test_a_large_jpeg_is_decoded_once_for_a_leaf_that_spans_half_of_it(tmp_path, monkeypatch):
     cv2.imwrite(path := tmp_path / "a.jpg", np.full((900, 1200, 3), 90, np.uint8))
-    decoded, decode = [], cv2.imdecode
-    monkeypatch.setattr(cv2, "imdecode", lambda *args: decoded.append(1) or decode(*args))
+    decoded, decode = [], photos.jpeg_to_rgb
+    monkeypatch.setattr(photos, "jpeg_to_rgb", lambda *args: decoded.append(1) or decode(*args))
     view, photo = View((128, 96), 0), Photo(path)
     Detector(lambda batch: np.zeros((1, 0, 5)), View((64, 64)), 0.3, view)([photo])
     view.crop((300, 200, 900, 650), (0, 0, 1200, 900)).cut(photo)

@@ -32,11 +32,11 @@ def green_things(photos, _):
         mask = (2 * green - red - blue > 100).astype(np.uint8)
         objects = number_leaves(mask, 20)
         leaves = [Leaf(number, 1, None, box) for number, box in leaf_boxes(objects).items()]
-        results.append(Segmentation(mask, objects, leaves))
+        results.append(Segmentation(mask, objects, leaves, "green"))
     return results
 
 
-GREEN_THINGS = Pipeline(["background", "plant"], "cover", green_things, method="green")
+GREEN_THINGS = Pipeline(["background", "plant"], "cover", green_things)
 
 
 def use(monkeypatch, pipeline):

@@ -215,11 +215,10 @@ def test_the_holes_of_a_photo_are_those_of_its_leaves():
         )
 
 
-def test_eaten_shares_agree_with_leafbyte(real_data):
+def test_eaten_shares_agree_with_leafbyte(real_data, large_weights):
     folder, errors, pipeline = real_data / "surfaces/leafbyte", [], starter_pipeline("leaves")
     for row in csv.DictReader((folder / "areas.csv").read_text().splitlines()):
         [found] = pipeline([Photo(folder / f"{row['name']}.jpg")])
-        [leaf] = TRAITS.of_leaves(found, Scale("none"))
-        eaten = leaf["eaten_pct"]
+        eaten = TRAITS.of_photo(found, Scale("none"))["eaten_pct"]
         errors.append(abs(eaten - 100 * float(row["eaten_cm2"]) / float(row["whole_cm2"])))
     assert np.mean(errors) < 1, errors

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from leaf_mmplugin import apis
 from leaf_mmplugin.core.errors import UsageError
@@ -193,8 +194,9 @@ def test_an_update_keeps_the_settings_that_are_not_given_again(predict, tmp_path
     (tmp_path / "sheet.csv").write_text("image,plot\na,1\nb,1\nc,2\n")
     (tmp_path / "thermal").mkdir()
     for name in NAMES:
-        picture = np.zeros((160, 200, 3), np.uint8)
-        Camera().write(tmp_path / f"thermal/{name}.jpg", picture, np.full((160, 200), 22.0))
+        photo = Image.open(tmp_path / f"photos/{name}.png").crop((0, 0, 200, 150))
+        photo.save(tmp_path / f"photos/{name}.png")  # in the thermal camera's proportions
+        Camera().write(tmp_path / f"thermal/{name}.jpg", np.array(photo), np.full((150, 200), 22.0))
     settings = dict(metadata=tmp_path / "sheet.csv", group_by="plot", find="plants", px_per_cm=10)
     settings |= dict(thermal=tmp_path / "thermal", emissivity=0.6, wet_c=15, dry_c=35)
     out = predict(Model(["plant"], "cover"), **settings).out

@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from leaf_mmplugin import apis
+from leaf_mmplugin.core.regions import best_overlaps
 from leaf_mmplugin.results.folder import ResultFolder
 
 
@@ -49,9 +50,14 @@ def test_the_model_gives_the_stored_masks_with_its_int8_copy(trial, capsys):
     assert "damaged" not in capsys.readouterr().err
     assert len(results) >= 4
     for result in results:
-        for found, folder in ((result.mask, "masks"), (result.objects, "objects")):
-            stored = Image.open(trial / "result" / folder / f"{result.name}.png")
-            assert np.mean(found == stored) > 0.998  # processors round differently
+        mask, objects = (
+            np.array(Image.open(trial / "result" / folder / f"{result.name}.png"))
+            for folder in ("masks", "objects")
+        )
+        assert np.mean(result.mask == mask) > 0.998  # processors round differently
+        # The leaves are the same, although they are now numbered in reading order.
+        assert result.objects.max() == objects.max()
+        assert best_overlaps(result.objects, objects)[2].sum() > 0.99 * np.count_nonzero(objects)
 
 
 @pytest.mark.parametrize("source", ["result", "result/labelme"])

@@ -7,7 +7,7 @@ from itertools import compress
 import cv2
 import numpy as np
 
-from leaf_mmplugin.core.morphology import Region, grown, regions_of, shrunk
+from leaf_mmplugin.core.morphology import Region, depth_in, grown, regions_of, shrunk
 from leaf_mmplugin.core.notes import Code, Note
 from leaf_mmplugin.inference.finding.holes import without_false_holes
 from leaf_mmplugin.inference.finding.parting import parted
@@ -18,13 +18,16 @@ __all__ = ["Found", "leaves_in", "main_leaf_in", "without_clutter"]
 
 _LEAST_VOTE = 0.3  # the network's mean chance of leaf in a patch, which is low for a needle
 _SURE_VOTE, _FAINTLY_LEAF = 0.8, 0.15
-_PIECE_SHARE = 0.1  # of a leaf's area: a larger patch is a leaf of its own
+_THIN_SHARE, _CRUMB_SHARE = 0.3, 0.02  # of a leaf's area: a larger patch is a leaf of its own
+_THIN = 15  # the area over the square of the half width, which for an oval leaf is about 6
 _STALK_SHARE = 0.1
+_BEYOND_DOUBT = 0.95  # the vote for a leaf that colour does not see, and less for one seen in part
 _SMALL_GAP = 3  # cells
 _FEWEST_CELLS = 9  # fewer have no outline to speak of
 _LEAST_SHARE = 0.005  # of the largest leaf: what is smaller is litter, or lies far behind
-_CLEAR_SHARE, _MURKY_SHARE = 0.7, 0.6  # of an outline
+_CLEAR_SHARE = 0.7  # of an outline
 _DISPUTED_SHARE = 0.05  # of a leaf's area, as much as may be wrong without a note
+_LEAFS_OWN_COLOUR = 3  # odds
 _LEFT_OUT_SHARE = 0.2  # of the usual leaf's area
 _RIVAL_SHARE = 0.3  # of the main leaf's vote
 _LEAST_PEAK = 0.2
@@ -88,7 +91,10 @@ def _with_pieces_joined(patches: list[Region], goes_on: np.ndarray) -> list[Regi
     for patch in sorted(patches, key=lambda one: -one.area):
         number = int(np.bincount(numbers[patch.window][patch.mask]).argmax())
         place, area = largest.setdefault(number, (len(wholes), patch.area))
-        if number and patch.area < _PIECE_SHARE * area:
+        is_thin = (
+            patch.area < _THIN_SHARE * area and patch.area > _THIN * depth_in(patch.mask).max() ** 2
+        )
+        if number and (is_thin or patch.area < _CRUMB_SHARE * area):
             wholes[place] = wholes[place].joined(patch)
         else:
             wholes.append(patch)
@@ -126,14 +132,18 @@ def without_clutter(leaves: list[Found], settled: Settled) -> tuple[list[Found],
 
     Also says whether something of some size is left out that has the leaves' colours.
     """
-    plain = [one.region.area for one in leaves if one.clarity > _MURKY_SHARE]
+    plain = [one.region.area for one in leaves if one.is_clear]
     if 2 * sum(plain) <= sum(one.region.area for one in leaves):
         return leaves, False  # among foliage, colours mean little
-    is_kept = [one.clarity > _MURKY_SHARE or one.score > _SURE_VOTE for one in leaves]
-    others = [one.region for one, kept in zip(leaves, is_kept, strict=True) if not kept]
-    others += regions_of(settled.overruled & ~settled.mask, _FEWEST_CELLS)
-    least = _LEFT_OUT_SHARE * np.median(plain)
-    return list(compress(leaves, is_kept)), any(one.area > least for one in others)
+    is_kept = [one.is_clear or one.score + one.clarity / 3 > _BEYOND_DOUBT for one in leaves]
+    kept, refused = list(compress(leaves, is_kept)), settled.by_colour > _LEAFS_OWN_COLOUR
+    for one in kept:
+        refused[one.region.window] &= ~grown(one.region.mask, 2)
+    least = max(_FEWEST_CELLS, int(_LEFT_OUT_SHARE * np.median(plain)))
+    is_large = (
+        one.region.area > least and not keeps for one, keeps in zip(leaves, is_kept, strict=True)
+    )
+    return kept, any(is_large) or any(regions_of(refused, least))
 
 
 def main_leaf_in(sight: Sight, settled: Settled) -> Found | None:

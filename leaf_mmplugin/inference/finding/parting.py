@@ -18,7 +18,9 @@ _RIM_ODDS = -7, 4  # are cut off here, so that no one end of a cut outweighs the
 # A cut stays if its rim's odds, and this many more at a neck that closes wholly, reach the level.
 _NECK_ODDS, _LEVEL = 14, -1
 _RIMS_OF_A_PLANT = 0.06  # of its area. With fewer, the necks may be those of a compound leaf.
-_LEAST_SHARE = 0.015  # of the largest part: less is a tooth or a corner where three leaves meet
+_WEAKEST_SPOT = 0.4  # its weight in a lone cut: a leaf that holds together anywhere is one
+# Of the largest part. Less is a lobe of a lone leaf, or in a plant a corner where three leaves meet.
+_LEAST_SHARES = 0.15, 0.015
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,14 @@ class _Cut:
     odds: float = 0
     length: int = 0
     depth: float = 0
+    least_odds: float = np.inf
 
     def __add__(self, other: "_Cut") -> "_Cut":
         return _Cut(
-            self.odds + other.odds, self.length + other.length, max(self.depth, other.depth)
+            self.odds + other.odds,
+            self.length + other.length,
+            max(self.depth, other.depth),
+            min(self.least_odds, other.least_odds),
         )
 
 
@@ -55,11 +61,13 @@ def parted(patch: Region, rim_odds: np.ndarray, grain: float) -> list[Region]:
     parts = watershed(-height, seeds, connectivity=2, mask=patch.mask)
     like_a_plant = min(1, float(chance(odds[patch.mask]).mean()) / _RIMS_OF_A_PLANT)
     parts = nearest_numbers(parts) * patch.mask  # for loose pieces that hold no seed
-    parts = _merged(parts, odds, depth, like_a_plant * _NECK_ODDS)[parts]
+    parts = _merged(parts, odds, depth, like_a_plant)[parts]
     return [patch.part(parts, number, box) for number, box in leaf_boxes(parts).items()]
 
 
-def _merged(parts: np.ndarray, odds: np.ndarray, depth: np.ndarray, neck_odds: float) -> np.ndarray:
+def _merged(
+    parts: np.ndarray, odds: np.ndarray, depth: np.ndarray, like_a_plant: float
+) -> np.ndarray:
     """The new number of each part. The weakest cut goes first, so a long rim is judged whole."""
     cuts, areas = _cuts(parts, odds, depth), np.bincount(parts[parts > 0])
     numbers, depths = np.arange(len(areas)), np.zeros(len(areas))
@@ -67,7 +75,9 @@ def _merged(parts: np.ndarray, odds: np.ndarray, depth: np.ndarray, neck_odds: f
 
     def strength(one: int, other: int) -> float:
         cut = cuts[one][other]
-        return cut.odds / cut.length + neck_odds * (1 - cut.depth / min(depths[one], depths[other]))
+        mean, neck = cut.odds / cut.length, 1 - cut.depth / min(depths[one], depths[other])
+        weakness = _WEAKEST_SPOT * (mean - cut.least_odds)
+        return mean + like_a_plant * _NECK_ODDS * neck - (1 - like_a_plant) * weakness
 
     def merge(kept: int, gone: int) -> None:
         numbers[numbers == gone] = kept
@@ -84,8 +94,9 @@ def _merged(parts: np.ndarray, odds: np.ndarray, depth: np.ndarray, neck_odds: f
             merge(one, two)
             for other in cuts[one]:
                 heapq.heappush(queue, (strength(one, other), one, other))
+    least_share = np.interp(like_a_plant, (0, 1), _LEAST_SHARES)
     for one in sorted(cuts, key=areas.__getitem__):
-        if cuts[one] and areas[one] < _LEAST_SHARE * areas.max():
+        if cuts[one] and areas[one] < least_share * areas.max():
             merge(min((strength(one, other), other) for other in cuts[one])[1], one)
     return numbers
 
@@ -98,6 +109,6 @@ def _cuts(parts: np.ndarray, odds: np.ndarray, depth: np.ndarray) -> dict[int, d
             one[is_cut].tolist() for one in (parts[here], parts[beside], odds[here], depth[here])
         )
         for one, other, its_odds, its_depth in zip(*values, strict=True):
-            cut = cuts[one].get(other, _Cut()) + _Cut(its_odds, 1, its_depth)
+            cut = cuts[one].get(other, _Cut()) + _Cut(its_odds, 1, its_depth, its_odds)
             cuts[one][other] = cuts[other][one] = cut
     return cuts

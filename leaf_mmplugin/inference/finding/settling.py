@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from leaf_mmplugin.core.morphology import grown, opened
+from leaf_mmplugin.core.morphology import grown, opened, shrunk
 from leaf_mmplugin.inference.finding.colours import Colours, colour_codes, fit_colours
 from leaf_mmplugin.inference.finding.survey import Sight
 
@@ -49,9 +49,10 @@ def settle(sight: Sight, samples: np.ndarray | None = None) -> Settled:
     examples, by_place = codes if samples is None else colour_codes(samples), odds.clip(*_MOST_SAY)
     both = odds
     for _ in range(_ROUNDS):
-        colours = fit_colours(
-            examples, both > least, nearby & (both < -_EXAMPLE), samples is not None
-        )
+        plant = both > least
+        if samples is not None and (inner := shrunk(plant)).sum() > _LEAST_INNER * plant.sum():
+            plant = inner
+        colours = fit_colours(examples, plant, nearby & (both < -_EXAMPLE), samples is not None)
         both = by_place + (by_colour := colours.odds(codes))
 
     mask, says_plant = both > 0, odds > 0
