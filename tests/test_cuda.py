@@ -272,7 +272,7 @@ def test_a_head_on_dinov2_gives_the_logits_of_the_cpu(random_weights):
     import timm
 
     random_weights(timm.create_model("vit_small_patch14_dinov2"))
-    fast, exact = (load_head("head", one) for one in (place(), on_cpu()))
+    fast, exact = (load_head("leaves", one) for one in (place(), on_cpu()))
     batch = sample_inputs(fast.size)[:1]
     expected = exact.network(batch)
     assert max(error_of(fast.network(batch), expected) for _ in range(5)) < 0.02

@@ -9,7 +9,7 @@ param_scheduler = [
     dict(type="PolyLR", power=1, end=steps, by_epoch=False),
 ]
 # The data set lists the views in the order of KINDS in recipes/starter/make_views.py.
-scenes, detached = list(range(0, 11250, 7)), list(range(4020, 4370))
+scenes, detached = list(range(0, 11850, 7)), list(range(4020, 4370))
 train_pipeline = _base_.train_pipeline
 train_pipeline[1]["scaling_ratio_range"] = (0.8, 1.25)
 train_dataloader = dict(dataset=dict(indices=scenes + 2 * detached, pipeline=train_pipeline))

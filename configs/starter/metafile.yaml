@@ -5,6 +5,9 @@ Models:
 - Name: starter_head
   In Collection: starter
   Config: configs/starter/head.py
+- Name: starter_leaves
+  In Collection: starter
+  Config: configs/starter/leaves.py
 - Name: starter_plants
   In Collection: starter
   Config: configs/starter/plants.py

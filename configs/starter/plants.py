@@ -6,8 +6,8 @@ model = dict(
     decode_head=dict(loss_decode=dict(groups=[(1, 2, 3, 4, 5)], dice_weights=[0.4], rare=[]))
 )
 # The data set lists the views in the order of KINDS in recipes/starter/make_views.py.
-fields, plants = list(range(11250, 13100)), list(range(4370, 7120))
-train_dataloader = dict(dataset=dict(indices=3 * fields + plants + list(range(0, 11250, 9))))
+fields, plants = list(range(11850, 13700)), list(range(4370, 7120))
+train_dataloader = dict(dataset=dict(indices=3 * fields + plants + list(range(0, 11850, 9))))
 del fields, plants
 
 steps = 1200

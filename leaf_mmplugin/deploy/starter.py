@@ -54,7 +54,7 @@ def starter_pipeline(
     @on_first_use
     def outliner() -> Outliner:
         is_large = downloads and _has_dinov2()
-        folder = "small" if not is_large else "plants" if find == "plants" else "head"
+        folder = "small" if not is_large else "plants" if find == "plants" else "leaves"
         head, name = load_head(folder, placement), _LARGE if is_large else _SMALL
         if find == "plants":
             return PlantOutliner(head, name, (Code.SMALL_NETWORK(),) * (not is_large))

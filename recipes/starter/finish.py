@@ -46,7 +46,7 @@ def write_sam(out: Path) -> None:
 
 def main(work: Path) -> None:
     out = work / "starter"
-    for head in ("head", "plants", "small"):
+    for head in ("leaves", "plants", "small"):
         write_head(work / head, out / head)
     write_sam(out / "sam")
     students = assemble_model(work / "segmenter_3", work / "detector_6")

@@ -79,6 +79,15 @@ ON_SURFACES: dict[str, tuple[int, Maker]] = dict(
         ),
     ),
     sunlit=(400, lambda r, m: tables.in_the_sun(r, m.species, m.stock.grounds)),
+    compound=(
+        600,
+        lambda r, m: tables.laid_out(
+            r,
+            [[tables.compound_leaf(r, pick(r, m.shoot_species))]],
+            m.stock.grounds,
+            pick(r, tables.COUNTS[:-7]),
+        ),
+    ),
     potted=(550, lambda r, m: gardens.rosette(r, m.stock, potted=True)),
 )
 # In these, what has no label may still be a plant.

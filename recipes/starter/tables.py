@@ -98,6 +98,31 @@ def _with_stalk(rng: Rng, leaf: np.ndarray, own: np.ndarray) -> np.ndarray:
     return trimmed(cv2.polylines(leaf, line, False, [*shade.tolist(), 255], width))
 
 
+def compound_leaf(rng: Rng, leaflets: Sequence[np.ndarray]) -> np.ndarray:
+    """Whole leaves as the leaflets of one, which overlap and shade each other. It lies flat."""
+    sheet, own, length = (
+        Canvas.of(np.zeros((900, 1100, 3), np.uint8)),
+        leaf_colour(rng, 0.9),
+        rng.uniform(150, 260),
+    )
+    is_palmate, stretch = rng.random() < 0.35, rng.uniform(0.5, 1.1)
+    pairs = int(rng.integers(1, 4 if is_palmate else 6))
+    step = 0 if is_palmate else min(length * rng.uniform(0.25, 0.8), 480 / pairs)
+    tip, spreading, shrinking = 800 + 450j, rng.uniform(35, 80), rng.uniform(0.78, 1)
+    spreading = min(spreading, 130 / pairs) if is_palmate else spreading
+    stalk = curve(rng, tip + 10, tip - step * (pairs - 1) - length * rng.uniform(0.4, 1.3), 0.01)
+    sheet.rgb[:] = own
+    sheet.line(stalk, own * rng.uniform((0.9, 0.7, 0.7), (1.6, 1.3, 1.1)), rng.uniform(4, 10), 1)
+    shadow = Shadow(rng.uniform(0, 0.4), 2 + 2j, 7)
+    for place, side in rng.permutation([(0, 0), *((p, s) for p in range(pairs) for s in (-1, 1))]):
+        angle = side * spreading * (place + 1 if is_palmate else 1) + rng.normal(0, 7)
+        size = length * shrinking ** (place + abs(side)) * rng.uniform(0.9, 1.1)
+        leaflet = recoloured(pick(rng, leaflets), own * rng.lognormal(0, 0.08))
+        centre = tip - step * place + 0.47 * size * np.exp(-1j * np.radians(angle))
+        sheet.lay(turned(scaled(leaflet, size, stretch), angle), centre, 1, shadow)
+    return trimmed(np.dstack([sheet.rgb, 255 * sheet.objects]))
+
+
 def in_the_sun(
     rng: Rng, species: Sequence[Sequence[np.ndarray]], grounds: Sequence[np.ndarray]
 ) -> Canvas:

@@ -13,6 +13,7 @@ round() {
 python "$here/label.py" "$sets" "$work/labelled"
 python "$here/make_views.py" "$sets" "$work/labelled" "$work/data"
 round head data/head
+round leaves data/head --start-from "$work/head"
 round plants data/head --start-from "$work/head"
 round small data/head
 round detector_1 data/pair

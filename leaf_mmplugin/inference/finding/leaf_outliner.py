@@ -59,7 +59,7 @@ class LeafOutliner:
             ] * has_left_out
 
         needs_sam = [
-            self.background != "plain" and (self.background == "natural" or not leaf.is_clear)
+            self.background != "plain" and (self.background == "natural" or leaf.needs_sam)
             for leaf in leaves
         ]
         sam = self.sam() if any(needs_sam) else None

@@ -16,22 +16,20 @@ from leaf_mmplugin.inference.finding.survey import Sight
 
 __all__ = ["Found", "leaves_in", "main_leaf_in", "without_clutter"]
 
-_LEAST_VOTE = 0.3  # the network's mean chance of leaf in a patch, which is low for a needle
-_SURE_VOTE, _FAINTLY_LEAF = 0.8, 0.15
-_THIN_SHARE, _CRUMB_SHARE = 0.3, 0.02  # of a leaf's area: a larger patch is a leaf of its own
-_THIN = 15  # the area over the square of the half width, which for an oval leaf is about 6
-_STALK_SHARE = 0.1
-_BEYOND_DOUBT = 0.95  # the vote for a leaf that colour does not see, and less for one seen in part
-_SMALL_GAP = 3  # cells
-_FEWEST_CELLS = 9  # fewer have no outline to speak of
-_LEAST_SHARE = 0.005  # of the largest leaf: what is smaller is litter, or lies far behind
+# Votes are the network's mean chance of leaf in a patch, which is low for a needle.
+_FAINTLY_LEAF, _LEAST_VOTE, _SURE_VOTE = 0.15, 0.3, 0.8
+_BEYOND_DOUBT = 0.95  # for a leaf that colour does not see, and less for one that it sees in part
 _CLEAR_SHARE = 0.7  # of an outline
-_DISPUTED_SHARE = 0.05  # of a leaf's area, as much as may be wrong without a note
 _LEAFS_OWN_COLOUR = 3  # odds
-_LEFT_OUT_SHARE = 0.2  # of the usual leaf's area
-_RIVAL_SHARE = 0.3  # of the main leaf's vote
-_LEAST_PEAK = 0.2
-_ALL_MAIN = 0.95
+_FEWEST_CELLS, _SMALL_GAP = 9, 3  # fewer cells have no outline to speak of
+_THIN, _TOO_THIN_FOR_SAM = 11, 40  # see _thinness
+# Shares of a leaf's area.
+_LEAST_SHARE = 0.005  # what is smaller is litter, or lies far behind
+_STALK_SHARE = 0.1  # with more stem, the patch is a shoot
+_THIN_SHARE, _CRUMB_SHARE = 0.3, 0.02  # a larger piece is a leaf of its own
+_DISPUTED_SHARE, _LEFT_OUT_SHARE = 0.05, 0.2  # as much as may be wrong without a note
+# Of the main leaf's map.
+_LEAST_PEAK, _RIVAL_SHARE, _ALL_MAIN = 0.2, 0.3, 0.99
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,11 @@ class Found:
     @property
     def is_clear(self) -> bool:
         return self.clarity >= _CLEAR_SHARE
+
+    @property
+    def needs_sam(self) -> bool:
+        """SAM's masks are too coarse for needles and sprays."""
+        return not self.is_clear and _thinness(self.region) < _TOO_THIN_FOR_SAM
 
 
 def leaves_in(sight: Sight, settled: Settled) -> tuple[list[Found], int]:
@@ -91,9 +94,7 @@ def _with_pieces_joined(patches: list[Region], goes_on: np.ndarray) -> list[Regi
     for patch in sorted(patches, key=lambda one: -one.area):
         number = int(np.bincount(numbers[patch.window][patch.mask]).argmax())
         place, area = largest.setdefault(number, (len(wholes), patch.area))
-        is_thin = (
-            patch.area < _THIN_SHARE * area and patch.area > _THIN * depth_in(patch.mask).max() ** 2
-        )
+        is_thin = patch.area < _THIN_SHARE * area and _thinness(patch) > _THIN
         if number and (is_thin or patch.area < _CRUMB_SHARE * area):
             wholes[place] = wholes[place].joined(patch)
         else:
@@ -101,12 +102,18 @@ def _with_pieces_joined(patches: list[Region], goes_on: np.ndarray) -> list[Regi
     return wholes
 
 
+def _thinness(region: Region) -> float:
+    """The area over the square of the half width, which for an oval leaf is about 6."""
+    return region.area / float(depth_in(region.mask).max()) ** 2
+
+
 def _judged(
     region: Region, score: float, sight: Sight, settled: Settled, was_parted: bool
 ) -> Found:
     """The cells on the outline itself are blends, so those just beyond them are asked."""
     mask, by_colour = region.mask, settled.by_colour[region.window]
-    outside = by_colour[grown(mask, 3) & ~grown(mask)] < -DECISIVE
+    calm = cv2.blur(by_colour, (3, 3))  # a camera's noise must not call for SAM
+    outside = calm[grown(mask, 4) & ~grown(mask, 2)] < -DECISIVE
     inside = by_colour[mask & ~shrunk(mask, 3)] > 0
     clarity = float(min(outside.size and outside.mean(), inside.size and inside.mean()))
     is_clear = clarity >= _CLEAR_SHARE
@@ -154,7 +161,7 @@ def main_leaf_in(sight: Sight, settled: Settled) -> Found | None:
         return float(np.square(votes[region.window][region.mask]).sum())
 
     leaf = max(leaves_in(sight, settled)[0], key=lambda one: vote(one.region), default=None)
-    if not (leaf and leaf.is_clear and _is_alone(leaf.region, votes)) and votes.max() > _LEAST_PEAK:
+    if not (leaf and leaf.is_clear and _is_alone(leaf, votes)) and votes.max() > _LEAST_PEAK:
         # Where several leaves share the vote, none of them reaches a half.
         region = max(regions_of(votes > votes.max() / 2), key=vote)
         leaf = Found(region, float(votes[region.window][region.mask].mean()), clarity=0)
@@ -166,8 +173,12 @@ def main_leaf_in(sight: Sight, settled: Settled) -> Found | None:
     return replace(leaf, doubts=leaf.doubts + (Code.RIVAL(),) * bool(has_rival))
 
 
-def _is_alone(leaf: Region, votes: np.ndarray) -> bool:
+def _is_alone(found: Found, votes: np.ndarray) -> bool:
     """A patch that runs out of the photo may hold the twig and its next leaves too."""
+    leaf = found.region
     (rows, columns), (height, width) = leaf.cropped(room=0).window, votes.shape
     is_inside = rows.start and columns.start and rows.stop < height and columns.stop < width
-    return bool(is_inside or np.mean(votes[leaf.window][leaf.mask] > votes.max() / 2) > _ALL_MAIN)
+    return (
+        bool(is_inside or np.mean(votes[leaf.window][leaf.mask] > votes.max() / 2) > _ALL_MAIN)
+        and Code.PARTED() not in found.doubts
+    )

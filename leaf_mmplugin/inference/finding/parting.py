@@ -14,12 +14,13 @@ from leaf_mmplugin.inference.finding.maps import chance
 __all__ = ["parted"]
 
 _STALK = 0.25  # of the broadest blade's width: no leaf is sought in what is narrower
+_SPRAY = 0.03  # of its length: a patch whose half width is nowhere more has needles, not blades
 _RIM_ODDS = -7, 4  # are cut off here, so that no one end of a cut outweighs the other
 # A cut stays if its rim's odds, and this many more at a neck that closes wholly, reach the level.
 _NECK_ODDS, _LEVEL = 14, -1
-_RIMS_OF_A_PLANT = 0.06  # of its area. With fewer, the necks may be those of a compound leaf.
+_RIMS_OF_A_PLANT = 0.035  # of its area. With fewer, the necks may be those of a compound leaf.
 _WEAKEST_SPOT = 0.4  # its weight in a lone cut: a leaf that holds together anywhere is one
-# Of the largest part. Less is a lobe of a lone leaf, or in a plant a corner where three leaves meet.
+# Of the largest part. Less is a lobe of a lone leaf, or in a plant a corner between three leaves.
 _LEAST_SHARES = 0.15, 0.015
 
 
@@ -50,6 +51,8 @@ def parted(patch: Region, rim_odds: np.ndarray, grain: float) -> list[Region]:
     from skimage.segmentation import watershed  # slow to import, and few scans come here
 
     depth, between_rims, reach = depth_in(patch.mask), depth_in(patch.mask & ~is_rim), 3 * grain
+    if depth.max() < _SPRAY * max(depth.shape):
+        return [patch]
     height = cv2.GaussianBlur(
         depth + between_rims - reach * chance(odds) * patch.mask, (0, 0), max(1, grain)
     )
