@@ -1,7 +1,7 @@
 """The settings of a reviewed result, which hold when `predict` updates it without them."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from leaf_mmplugin.results.folder import Entry, Header, ResultFolder
 from leaf_mmplugin.results.options import MeasureOptions
@@ -37,7 +37,7 @@ class EarlierJob:
     def completing(self, given: MeasureOptions, has_new_thermal: bool) -> MeasureOptions:
         """As in `measure`, other thermal files come with their own corrections."""
         camera = {} if has_new_thermal else self.header.camera
-        stored = camera | dict(wet_c=self.header.wet_c, dry_c=self.header.dry_c)
+        stored: dict[str, Any] = camera | dict(wet_c=self.header.wet_c, dry_c=self.header.dry_c)
         return replace(given, **{key: stored[key] for key in stored if getattr(given, key) is None})
 
     def continued(self, segmented: Segmented) -> Segmented:

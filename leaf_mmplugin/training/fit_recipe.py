@@ -101,7 +101,7 @@ def _iou_by_colour(sample: Sample) -> float:
     codes = colour_codes(reduced(Photo(sample.photo))[0])
     true = resize_labels(sample.read_labels()[0], codes.shape) > 0
     found = fit_colours(codes, true, ~true).odds(codes) > 0
-    return float(np.sum(found & true) / max(1, np.sum(found | true)))
+    return int(np.sum(found & true)) / max(1, int(np.sum(found | true)))
 
 
 def check_request(

@@ -84,9 +84,7 @@ def _with_stalk(rng: Rng, leaf: np.ndarray, own: np.ndarray) -> np.ndarray:
         return leaf
     length = int(leaf.shape[1] * rng.uniform(0.25, 1)) + 2
     room = [(length // 2, length // 2), (length, 0), (0, 0)]
-    leaf = np.pad(leaf, room, mode="edge") * np.uint8([1, 1, 1, 0]) + np.pad(
-        leaf * np.uint8([0, 0, 0, 1]), room
-    )
+    leaf = np.dstack([np.pad(leaf[..., :3], room, mode="edge"), np.pad(leaf[..., 3], room[:2])])
     start = complex(*points[: 1 + len(points) // 300].mean(axis=0)) + complex(
         length + 1, length // 2
     )

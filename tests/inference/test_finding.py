@@ -109,6 +109,15 @@ def test_a_patch_with_the_grounds_colour_stays_leaf_and_is_noted():
     assert iou(found.mask, true) > 0.995 and codes(found) == {Code.DISAGREEMENT}
 
 
+def test_a_loose_stalk_joins_its_leaf_and_a_small_stalked_leaf_beside_it_does_not():
+    true = ellipses(((300, 300), (200, 130)), ((600, 130), (50, 35)))
+    cv2.line(true, (560, 130), (330, 168), 2, 4)
+    cv2.line(true, (501, 340), (700, 400), 1, 4)
+    found = leaves(photo_of(true), knowing(true, blur=1))
+    assert cv2.connectedComponents((true > 0).view(np.uint8))[0] == 4 and len(found.leaves) == 2
+    assert found.objects[130, 600] != found.objects[300, 300] == found.objects[370, 600]
+
+
 def test_scraps_are_counted():
     true = ellipses(((300, 300), (250, 150)), ((650, 100), (11, 11)), ((700, 500), (12, 10)))
     found = leaves(photo_of(true), knowing(true, blur=0.5))

@@ -18,10 +18,11 @@ __all__ = ["Found", "leaves_in", "main_leaf_in", "without_clutter"]
 
 # Votes are the network's mean chance of leaf in a patch, which is low for a needle.
 _FAINTLY_LEAF, _LEAST_VOTE, _SURE_VOTE = 0.15, 0.3, 0.8
-_BEYOND_DOUBT = 0.95  # for a leaf that colour does not see, and less for one that it sees in part
+_BEYOND_DOUBT = 1  # the vote and a third of the clarity, for a leaf that colour sees only in part
 _CLEAR_SHARE = 0.7  # of an outline
 _LEAFS_OWN_COLOUR = 3  # odds
-_FEWEST_CELLS, _SMALL_GAP = 9, 3  # fewer cells have no outline to speak of
+_FEWEST_CELLS = 9  # fewer have no outline to speak of
+_SMALL_GAP, _NARROW = 3, 8  # cells, the second as a half width
 _THIN, _TOO_THIN_FOR_SAM = 11, 40  # see _thinness
 # Shares of a leaf's area.
 _LEAST_SHARE = 0.005  # what is smaller is litter, or lies far behind
@@ -94,12 +95,17 @@ def _with_pieces_joined(patches: list[Region], goes_on: np.ndarray) -> list[Regi
     for patch in sorted(patches, key=lambda one: -one.area):
         number = int(np.bincount(numbers[patch.window][patch.mask]).argmax())
         place, area = largest.setdefault(number, (len(wholes), patch.area))
-        is_thin = patch.area < _THIN_SHARE * area and _thinness(patch) > _THIN
+        is_thin = patch.area < _THIN_SHARE * area and _has_no_blade(patch)
         if number and (is_thin or patch.area < _CRUMB_SHARE * area):
             wholes[place] = wholes[place].joined(patch)
         else:
             wholes.append(patch)
     return wholes
+
+
+def _has_no_blade(piece: Region) -> bool:
+    """A small leaf on a long stalk is thin as a whole, too."""
+    return _thinness(piece) > _THIN and depth_in(piece.mask).max() <= _NARROW
 
 
 def _thinness(region: Region) -> float:
