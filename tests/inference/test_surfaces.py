@@ -14,7 +14,7 @@ from leaf_mmplugin.core.regions import leaf_boxes
 from leaf_mmplugin.core.segmentation import Leaf, Segmentation, reading_order
 from leaf_mmplugin.deploy.choice import choose_pipeline
 from leaf_mmplugin.formats.images.photos import Photo
-from leaf_mmplugin.inference.finding.edge import ColourEdge
+from leaf_mmplugin.inference.finding.edge import CLEAR_CONTRAST, ColourEdge
 from leaf_mmplugin.sample.leaves import SPECIES, draw_leaf, mottle
 from leaf_mmplugin.sample.lights import LIGHTS
 from leaf_mmplugin.sample.surfaces import DIFFICULTIES, Table, draw_table
@@ -160,7 +160,7 @@ def test_the_edge_slot_corrects_only_the_listed_leaves_and_only_where_colour_is_
         found = Segmentation(
             3 * (rough > 0).view(np.uint8), rough.copy(), [Leaf(1, 3, 0.9, leaf_boxes(rough)[1])]
         )
-        return ColourEdge(reach=2)(Photo(photo), found).mask
+        return ColourEdge(2, CLEAR_CONTRAST)(Photo(photo), found).mask
 
     assert np.array_equal(refined(rgb), 3 * (true | (rough == 2)))
     rgb[~true] = 55, 120, 50
@@ -183,8 +183,6 @@ def test_a_leaf_beyond_the_edge_of_a_shadow_is_found(segment):
 
 @pytest.mark.parametrize("segment", ["DINOv2"], indirect=True)
 def test_writing_in_a_grey_scan_is_no_leaf(segment):
-    rgb, true = scene(((400, 350), (250, 110), 0), colour=(80, 80, 80))
-    rgb[
-        cv2.putText(np.zeros(true.shape, np.uint8), "Quercus 128", (60, 90), 0, 2, 255, 4) > 127
-    ] = 20
-    assert np.array_equal(segment(rgb).mask > 0, true)
+    table = draw_table("grey scan", 2)
+    found = segment(cv2.putText(table.rgb, "Quercus 128", (100, 1040), 0, 3, (20, 20, 20), 6))
+    assert len(found.leaves) == table.objects.max() and not found.mask[940:].any()

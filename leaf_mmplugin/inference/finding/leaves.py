@@ -18,7 +18,9 @@ __all__ = ["Found", "leaves_in", "main_leaf_in", "without_clutter"]
 
 # Votes are the network's mean chance of leaf in a patch, which is low for a needle.
 _FAINTLY_LEAF, _LEAST_VOTE, _SURE_VOTE = 0.15, 0.3, 0.8
-_BEYOND_DOUBT = 1  # the vote and a third of the clarity, for a leaf that colour sees only in part
+_BEYOND_DOUBT = (
+    0.95  # the vote and a quarter of the clarity, for a leaf that colour sees only in part
+)
 _CLEAR_SHARE = 0.7  # of an outline
 _LEAFS_OWN_COLOUR = 3  # odds
 _FEWEST_CELLS = 9  # fewer have no outline to speak of
@@ -148,7 +150,7 @@ def without_clutter(leaves: list[Found], settled: Settled) -> tuple[list[Found],
     plain = [one.region.area for one in leaves if one.is_clear]
     if 2 * sum(plain) <= sum(one.region.area for one in leaves):
         return leaves, False  # among foliage, colours mean little
-    is_kept = [one.is_clear or one.score + one.clarity / 3 > _BEYOND_DOUBT for one in leaves]
+    is_kept = [one.is_clear or one.score + one.clarity / 4 > _BEYOND_DOUBT for one in leaves]
     kept, refused = list(compress(leaves, is_kept)), settled.by_colour > _LEAFS_OWN_COLOUR
     for one in kept:
         refused[one.region.window] &= ~grown(one.region.mask, 2)
